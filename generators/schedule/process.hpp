@@ -1,0 +1,28 @@
+#pragma once
+
+#include <limits>
+#include <string>
+#include <vector>
+
+namespace calotype {
+
+struct ProcessResult {
+  enum class End { exited, signalled, timed_out };
+
+  End end = End::exited;
+  int code = 0;  ///< The exit status, or the signal.
+  std::string output;
+  std::string errors;
+
+  bool succeeded() const { return end == End::exited && code == 0; }
+};
+
+/// Runs a program, found on PATH, without a shell, and gathers what it prints. Past the time limit
+/// it is killed. So it is if the calling thread dies.
+ProcessResult run_process(const std::vector<std::string>& arguments,
+                          double limit_seconds = std::numeric_limits<double>::infinity());
+
+/// The standard output of a program that must succeed; else throws with its errors.
+std::string output_of(const std::vector<std::string>& arguments);
+
+}  // namespace calotype

@@ -1,0 +1,3 @@
+calotype_add_library(edges
+  SOURCES options.cpp
+  LINKS calotype_runtime)

@@ -1,0 +1,21 @@
+set(halide_runtime ${PROJECT_BINARY_DIR}/kernels/halide_runtime.o)
+add_custom_command(
+  OUTPUT ${halide_runtime}
+  COMMAND calotype_generate_runtime ${halide_runtime}
+  DEPENDS calotype_generate_runtime
+  COMMENT "Generating Halide's runtime"
+  VERBATIM)
+
+calotype_add_library(runtime
+  SOURCES array.cpp context.cpp engine.cpp generated_kernel.cpp halide_hooks.cpp kernel_clock.cpp
+          memory_pool.cpp option.cpp pack.cpp profile.cpp thread_pool.cpp ${halide_runtime}
+  CUDA cuda/check.cpp cuda/cuda_gpu.cpp cuda/launcher.cpp cuda/pack.cu
+  LINKS Threads::Threads ${CMAKE_DL_LIBS})
+set_source_files_properties(context.cpp PROPERTIES
+  COMPILE_DEFINITIONS CALOTYPE_VERSION="${PROJECT_VERSION}")
+
+if(CALOTYPE_HAS_CUDA)
+  target_link_libraries(calotype_runtime PRIVATE CUDA::cudart_static)
+else()
+  target_sources(calotype_runtime PRIVATE no_gpu.cpp)
+endif()

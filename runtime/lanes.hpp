@@ -1,0 +1,102 @@
+// A vector of numbers that reads like one number, for the CPU twins. Include it only from a source
+// that is compiled once per profile (TWINS in calotype_add_library).
+#pragma once
+
+#include <hwy/highway.h>
+
+#include <numbers>
+#include <type_traits>
+
+#include "runtime/host_device.hpp"
+#include "runtime/profile.hpp"
+
+namespace calotype {
+
+namespace hn = hwy::HWY_NAMESPACE;
+
+inline namespace CALOTYPE_TWIN_PROFILE {
+
+template <class T>
+struct LaneMask {
+  hn::Mask<hn::ScalableTag<T>> bits;
+
+  // Both sides are always evaluated.
+  CALOTYPE_SHARED friend LaneMask operator&&(LaneMask a, LaneMask b) {
+    return {hn::And(a.bits, b.bits)};
+  }
+  CALOTYPE_SHARED friend LaneMask operator||(LaneMask a, LaneMask b) {
+    return {hn::Or(a.bits, b.bits)};
+  }
+  CALOTYPE_SHARED friend LaneMask operator!(LaneMask a) { return {hn::Not(a.bits)}; }
+  CALOTYPE_SHARED friend bool any(LaneMask a) {
+    return !hn::AllFalse(hn::ScalableTag<T>{}, a.bits);
+  }
+};
+
+template <class T>
+struct Lanes {
+  using Tag = hn::ScalableTag<T>;
+  using Mask = LaneMask<T>;
+  static constexpr int count = static_cast<int>(hn::MaxLanes(Tag{}));
+
+  hn::Vec<Tag> raw;
+
+  Lanes() = default;
+  CALOTYPE_SHARED Lanes(hn::Vec<Tag> vector) : raw(vector) {}
+  template <class Number>
+    requires std::is_arithmetic_v<Number>
+  CALOTYPE_SHARED Lanes(Number value) : raw(hn::Set(Tag{}, static_cast<T>(value))) {}
+
+  CALOTYPE_SHARED static Lanes load(const T* source) { return hn::LoadU(Tag{}, source); }
+  CALOTYPE_SHARED void store(T* target) const { hn::StoreU(raw, Tag{}, target); }
+
+  CALOTYPE_SHARED friend Lanes operator+(Lanes a, Lanes b) { return hn::Add(a.raw, b.raw); }
+  CALOTYPE_SHARED friend Lanes operator-(Lanes a, Lanes b) { return hn::Sub(a.raw, b.raw); }
+  CALOTYPE_SHARED friend Lanes operator*(Lanes a, Lanes b) { return hn::Mul(a.raw, b.raw); }
+  CALOTYPE_SHARED friend Lanes operator/(Lanes a, Lanes b) { return hn::Div(a.raw, b.raw); }
+  CALOTYPE_SHARED friend Lanes operator-(Lanes a) { return hn::Neg(a.raw); }
+  CALOTYPE_SHARED Lanes& operator+=(Lanes other) { return *this = *this + other; }
+
+  CALOTYPE_SHARED friend Mask operator<(Lanes a, Lanes b) { return {hn::Lt(a.raw, b.raw)}; }
+  CALOTYPE_SHARED friend Mask operator<=(Lanes a, Lanes b) { return {hn::Le(a.raw, b.raw)}; }
+  CALOTYPE_SHARED friend Mask operator>(Lanes a, Lanes b) { return b < a; }
+  CALOTYPE_SHARED friend Mask operator>=(Lanes a, Lanes b) { return b <= a; }
+  CALOTYPE_SHARED friend Mask operator==(Lanes a, Lanes b) { return {hn::Eq(a.raw, b.raw)}; }
+
+  CALOTYPE_SHARED friend Lanes select(Mask condition, Lanes yes, Lanes no) {
+    return hn::IfThenElse(condition.bits, yes.raw, no.raw);
+  }
+  CALOTYPE_SHARED friend Lanes min(Lanes a, Lanes b) { return hn::Min(a.raw, b.raw); }
+  CALOTYPE_SHARED friend Lanes max(Lanes a, Lanes b) { return hn::Max(a.raw, b.raw); }
+  CALOTYPE_SHARED friend Lanes abs(Lanes a) { return hn::Abs(a.raw); }
+  CALOTYPE_SHARED friend Lanes sqrt(Lanes a) { return hn::Sqrt(a.raw); }
+};
+
+/// The library's function, lane by lane: double precision is for checking, not for speed.
+CALOTYPE_SHARED Lanes<double> atan2(Lanes<double> y, Lanes<double> x) {
+  double ys[Lanes<double>::count];
+  double xs[Lanes<double>::count];
+  y.store(ys);
+  x.store(xs);
+  for (int lane = 0; lane < Lanes<double>::count; ++lane) ys[lane] = ::atan2(ys[lane], xs[lane]);
+  return Lanes<double>::load(ys);
+}
+
+/// Within 3e-7 radians: Abramowitz and Stegun 4.4.49 on the first octant, then reflections.
+CALOTYPE_SHARED Lanes<float> atan2(Lanes<float> y, Lanes<float> x) {
+  using Vector = Lanes<float>;
+  constexpr float coefficients[] = {-0.0161657367F, 0.0429096138F, -0.0752896400F, 0.1065626393F,
+                                    -0.1420889944F, 0.1999355085F, -0.3333314528F, 1.0F};
+  const Vector larger = max(abs(x), abs(y));
+  const Vector ratio = select(larger > 0, min(abs(x), abs(y)) / larger, Vector(0));
+  Vector series = 0.0028662257F;
+  CALOTYPE_UNROLL
+  for (const float coefficient : coefficients) series = series * (ratio * ratio) + coefficient;
+  Vector angle = series * ratio;
+  angle = select(abs(y) > abs(x), std::numbers::pi / 2 - angle, angle);
+  angle = select(x < 0, std::numbers::pi - angle, angle);
+  return hn::CopySign(angle.raw, y.raw);
+}
+
+}  // namespace CALOTYPE_TWIN_PROFILE
+}  // namespace calotype
