@@ -39,6 +39,8 @@ CALOTYPE_SHARED T max(T a, T b) {
   return a < b ? b : a;
 }
 
+CALOTYPE_SHARED bool any(bool condition) { return condition; }
+
 CALOTYPE_SHARED float abs(float x) { return ::fabsf(x); }
 CALOTYPE_SHARED double abs(double x) { return ::fabs(x); }
 CALOTYPE_SHARED float sqrt(float x) { return ::sqrtf(x); }

@@ -18,3 +18,10 @@ target_precompile_headers(calotype_tests PRIVATE
   "$<$<COMPILE_LANGUAGE:CXX>:<fmt/format.h$<ANGLE-R>>")
 
 gtest_discover_tests(calotype_tests DISCOVERY_MODE PRE_TEST NO_PRETTY_VALUES)
+
+foreach(profile IN LISTS CALOTYPE_CPU_PROFILES)
+  get_property(twins GLOBAL PROPERTY CALOTYPE_TWINS_${profile})
+  add_test(NAME Twins.ShareNoFunctionWithOtherProfiles/${profile}
+    COMMAND ${CMAKE_COMMAND} -DNM=${CMAKE_NM} "-DOBJECTS=${twins}"
+            -P ${CMAKE_CURRENT_SOURCE_DIR}/twin_symbols.cmake)
+endforeach()

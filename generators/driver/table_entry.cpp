@@ -15,9 +15,9 @@ std::string table_entry(const std::string& symbol, const Schedule& schedule,
         "int {0}_argv(void**);\nconst halide_filter_metadata_t* {0}_metadata();\n", function);
     if (!fatbin.empty()) {
       declarations +=
-          fmt::format(R"cpp(extern const char{0} _fatbin[] __attribute__((visibility("hidden")));
-                            asm(R"(.pushsection .rodata; .balign 64; {0}_fatbin: .incbin "{1}"; .popsection)");
-                      )cpp",
+          fmt::format(R"text([[gnu::visibility("hidden")]] extern const char {0}_fatbin[];
+asm(R"(.pushsection .rodata; .balign 64; {0}_fatbin: .incbin "{1}"; .popsection)");
+)text",
                       function, fatbin);
     }
     variant_rows += fmt::format("    {{\"{0}\", {1}_argv, {1}_metadata, {2}}},\n", name, function,

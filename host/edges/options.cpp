@@ -1,6 +1,8 @@
+#include "host/edges/options.hpp"
+
 #include <limits>
 
-#include "calotype/edges.hpp"
+#include "runtime/fail.hpp"
 
 namespace calotype {
 
@@ -50,6 +52,32 @@ std::vector<Option> describe(EdgeOptions& options) {
        "largest curvature of a curvelet, per pixel"},
       {"curvelet_members", options.curvelet_members, {3, 7}, "most edgels in a curvelet"},
   };
+}
+
+EdgeOptions edges::resolved(EdgeOptions options) {
+  for (const Option& option : describe(options)) option.check();
+  const auto require = [](bool holds, const char* rule) {
+    if (!holds) fail(Error::Kind::invalid_option, "{}", rule);
+  };
+  const bool toed = options.method == EdgeOptions::Method::toed;
+  const bool probability = options.input == EdgeOptions::Input::probability;
+  const bool channels = options.colour == EdgeOptions::Colour::channels;
+  require(options.grid != 3, "grid must be 1, 2 or 4, not 3");
+  require(
+      !toed || (options.grid == 2 && !probability && !channels && !options.curvature_correction),
+      "method toed has grid 2, and no probability input, colour or curvature correction");
+  require(!toed || options.sigma <= 10, "method toed takes a sigma of at most 10");
+  require(!probability || !(channels || options.curvature_correction || options.maps),
+          "a probability map has no colour, curvature correction or gradient maps");
+
+  if (probability) options.grid = 1;
+  options.threshold = options.threshold.value_or(probability ? 0.2 : 2);
+  if (options.high && *options.high < *options.threshold) {
+    fail(Error::Kind::invalid_option, "high ({}) must not be below threshold ({})", *options.high,
+         *options.threshold);
+  }
+  options.contours = options.contours || options.high || options.min_length > 0;
+  return options;
 }
 
 }  // namespace calotype

@@ -117,11 +117,11 @@ struct EdgeMaps {
 struct Edges {
   std::int64_t width = 0;
   std::int64_t height = 0;
-  Array edgels;  ///< n x 4, f32 or f64, in raster order: `edgels.span<Edgel>()`.
-  Contours contours;
-  Curvelets curvelets;
-  EdgeMaps maps;
-  Report report;
+  Array edgels = {};  ///< n x 4, f32 or f64, in raster order: `edgels.span<Edgel>()`.
+  Contours contours = {};
+  Curvelets curvelets = {};
+  EdgeMaps maps = {};
+  Report report = {};
 };
 
 /// What one run may take besides its image. Views have the image's rows and columns.

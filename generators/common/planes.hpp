@@ -1,0 +1,61 @@
+// Constraints and schedules that the generators share.
+#pragma once
+
+#include <Halide.h>
+#include <fmt/format.h>
+
+#include "generators/common/layout.hpp"
+#include "generators/schedule/schedule.hpp"
+
+namespace calotype {
+
+/// Declares that a buffer starts at 0 and that its rows are aligned as layout.hpp promises.
+template <class Buffer>
+void declare_aligned_rows(Buffer& buffer, int alignment = layout::row_alignment) {
+  buffer.set_host_alignment(std::min(alignment * buffer.type().bytes(), 64));
+  for (int d = 0; d < buffer.dimensions(); ++d) {
+    buffer.dim(d).set_min(0);
+    if (d > 0) buffer.dim(d).set_stride(buffer.dim(d).stride() / alignment * alignment);
+  }
+}
+
+template <class Buffer>
+void declare_extent_multiple(Buffer& buffer, int dimension, int multiple) {
+  buffer.dim(dimension).set_extent(buffer.dim(dimension).extent() / multiple * multiple);
+}
+
+/// The same for an output, whose width and height are also multiples of layout::step.
+template <class Buffer>
+void declare_output_planes(Buffer& buffer) {
+  declare_aligned_rows(buffer);
+  declare_extent_multiple(buffer, 0, layout::step);
+  declare_extent_multiple(buffer, 1, layout::step);
+}
+
+/// The width of equal tiles, each at most `most` wide, that cover `width` with little overlap.
+inline Halide::Expr balanced_tile(const Halide::Expr& width, int most, int step) {
+  const Halide::Expr tiles = Halide::max((width + most - 1) / most, 1);
+  const Halide::Expr steps = (width + tiles * step - 1) / (tiles * step);
+  return Halide::clamp(Halide::min(steps, width / step), 1, most / step) * step;
+}
+
+/// A block of GPU threads, each with `layout::step` pixels of a row.
+inline void require_block_fits(int threads_x, int threads_y, int rows) {
+  Schedule::require(threads_x * threads_y >= 32 && threads_x * threads_y <= 1024,
+                    "threads_x * threads_y must be from 32 to 1024");
+  Schedule::require(rows <= layout::least_height(true),
+                    fmt::format("a block covers {} rows of pixels, and may cover at most {}", rows,
+                                layout::least_height(true)));
+}
+
+/// Has a GPU thread load what it reads of `source` within one iteration of `level` as vectors of
+/// four, into registers. Shifted vector reads would go through local memory instead.
+inline void stage_in_registers(Halide::Func source, const Halide::LoopLevel& level) {
+  const std::vector<Halide::Var> axes = source.args();
+  source.compute_at(level)
+      .store_in(Halide::MemoryType::Register)
+      .vectorize(axes[0], layout::step, Halide::TailStrategy::RoundUp);
+  for (const Halide::Var& axis : axes) source.unroll(axis);
+}
+
+}  // namespace calotype

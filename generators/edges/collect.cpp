@@ -1,0 +1,12 @@
+// The knobs of compaction and refinement, which are hand-written: cuda/edges/collector.cu and
+// host/edges/cpu_collector.cpp. They also size the bands that every dense stage works on.
+#include "generators/driver/definition.hpp"
+
+namespace calotype {
+
+KernelDefinition define_kernel() {
+  return {.cpu_knobs = {{"band_rows", {8, 16, 24, 32, 48, 64, 96, 128}}},
+          .cuda_knobs = {{"threads", {64, 128, 256}}, {"band_megabytes", {16, 24, 32, 40, 52}}}};
+}
+
+}  // namespace calotype
