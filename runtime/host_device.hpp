@@ -46,4 +46,13 @@ CALOTYPE_SHARED double sqrt(double x) { return ::sqrt(x); }
 CALOTYPE_SHARED float atan2(float y, float x) { return ::atan2f(y, x); }
 CALOTYPE_SHARED double atan2(double y, double x) { return ::atan2(y, x); }
 
+/// The position of the lowest bit that is set. There must be one.
+CALOTYPE_SHARED int lowest_bit(unsigned bits) {
+#ifdef __CUDA_ARCH__
+  return __ffs(bits) - 1;
+#else
+  return __builtin_ctz(bits);
+#endif
+}
+
 }  // namespace calotype

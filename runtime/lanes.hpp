@@ -4,6 +4,7 @@
 
 #include <hwy/highway.h>
 
+#include <cstdint>
 #include <numbers>
 #include <type_traits>
 
@@ -31,6 +32,12 @@ struct LaneMask {
   CALOTYPE_SHARED friend bool any(LaneMask a) {
     return !hn::AllFalse(hn::ScalableTag<T>{}, a.bits);
   }
+  /// Lane i as bit i, like a warp's ballot.
+  CALOTYPE_SHARED friend std::uint32_t ballot(LaneMask a) {
+    std::uint8_t bytes[8] = {};
+    hn::StoreMaskBits(hn::ScalableTag<T>{}, a.bits, bytes);
+    return bytes[0] | bytes[1] << 8;
+  }
 };
 
 template <class T>
@@ -49,6 +56,8 @@ struct Lanes {
 
   CALOTYPE_SHARED static Lanes load(const T* source) { return hn::LoadU(Tag{}, source); }
   CALOTYPE_SHARED void store(T* target) const { hn::StoreU(raw, Tag{}, target); }
+  /// 0, 1, 2 and so on.
+  CALOTYPE_SHARED static Lanes iota() { return hn::Iota(Tag{}, 0); }
 
   CALOTYPE_SHARED friend Lanes operator+(Lanes a, Lanes b) { return hn::Add(a.raw, b.raw); }
   CALOTYPE_SHARED friend Lanes operator-(Lanes a, Lanes b) { return hn::Sub(a.raw, b.raw); }
@@ -70,6 +79,28 @@ struct Lanes {
   CALOTYPE_SHARED friend Lanes max(Lanes a, Lanes b) { return hn::Max(a.raw, b.raw); }
   CALOTYPE_SHARED friend Lanes abs(Lanes a) { return hn::Abs(a.raw); }
   CALOTYPE_SHARED friend Lanes sqrt(Lanes a) { return hn::Sqrt(a.raw); }
+};
+
+/// An index for each lane of a Lanes<T>, to remember where a value came from.
+template <class T>
+struct LaneIndices {
+  using Tag = hn::RebindToSigned<hn::ScalableTag<T>>;
+
+  hn::Vec<Tag> raw;
+
+  CALOTYPE_SHARED LaneIndices(hn::Vec<Tag> vector) : raw(vector) {}
+  CALOTYPE_SHARED LaneIndices(std::int32_t index) : raw(hn::Set(Tag{}, index)) {}
+
+  CALOTYPE_SHARED void store(std::int32_t* target) const {
+    hn::TFromD<Tag> indices[Lanes<T>::count];
+    hn::StoreU(raw, Tag{}, indices);
+    for (int lane = 0; lane < Lanes<T>::count; ++lane) target[lane] = indices[lane];
+  }
+
+  CALOTYPE_SHARED friend LaneIndices select(LaneMask<T> condition, LaneIndices yes,
+                                            LaneIndices no) {
+    return hn::IfThenElse(hn::RebindMask(Tag{}, condition.bits), yes.raw, no.raw);
+  }
 };
 
 /// The library's function, lane by lane: double precision is for checking, not for speed.
