@@ -1,0 +1,238 @@
+// The greedy search for an anchor's curvelets, by a team of lanes that share out a bundle's cells.
+//
+// The team is a warp on a GPU, and a vector in the CPU twin. It provides:
+//   Value, width          a number for each lane, and how many lanes there are
+//   load(p), store(v, p)  p[lane]
+//   vote(condition)       bit i is the condition in lane i
+//   alone(action)         runs the action once, between the team's earlier and later work
+//   emit(draft)           from within `alone`
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+#include "cuda/edges/curvelet_steps.hpp"
+
+namespace calotype::edges {
+
+/// Of an anchor's compatible neighbours on one side, only so many of the nearest are grouped.
+inline constexpr int max_curvelet_neighbours = 128;
+
+/// A team's working memory. Its bundles follow: two to work in, then the cached ones.
+template <class Real>
+struct alignas(64) SearchSpace {
+  struct Neighbour {
+    Real distance_squared;
+    std::int32_t slot;
+    std::int32_t cached;  ///< The number of its bundle in the cache, or -1.
+  };
+
+  Neighbour neighbours[max_curvelet_neighbours];  ///< Nearest first.
+  std::uint64_t chains[max_curvelet_neighbours];  ///< Those emitted so far.
+};
+
+template <class Real>
+struct CurveletSearch {
+  EdgelGrid<Real> grid;
+  const Neighbourhood* neighbourhoods;
+  BundleCells<Real> cells;
+  BundleTolerances<Real> tolerances;
+  Real radius_squared;
+  int max_members;
+  int side_count;
+  Side sides[2];
+  /// The bundles of further neighbours are computed anew at each use.
+  int cached_bundles;
+
+  std::uint64_t* tallies;  ///< By edgel: its number of curvelets.
+  /// Drafts beyond the capacity are counted in `draft_count`, which starts at 0, but not stored.
+  CurveletDraft<Real>* drafts;
+  std::uint64_t draft_capacity;
+  std::uint64_t* draft_count;
+
+  CALOTYPE_SHARED std::size_t space_bytes() const {
+    return sizeof(SearchSpace<Real>) + sizeof(Real) * 2 * cells.count * (2 + cached_bundles);
+  }
+};
+
+template <class Real, class Team>
+class AnchorSearch {
+ public:
+  CALOTYPE_SHARED AnchorSearch(const CurveletSearch<Real>& search, Team& team, void* space,
+                               std::int32_t slot)
+      : search_(search),
+        team_(team),
+        space_(*static_cast<SearchSpace<Real>*>(space)),
+        slot_(slot),
+        anchor_(search.grid.at(slot)) {}
+
+  CALOTYPE_SHARED void run() {
+    if (search_.grid.takes_part(slot_)) {
+      for (int side = 0; side < search_.side_count; ++side) {
+        gather_neighbours(search_.sides[side]);
+        chain_count_ = 0;
+        for (int seed = 0; seed < neighbour_count_; ++seed) grow_from(seed, search_.sides[side]);
+      }
+    }
+    team_.alone([&] { search_.tallies[search_.grid.ids[slot_]] = curvelet_count_; });
+  }
+
+ private:
+  using Value = typename Team::Value;
+  using Neighbour = typename SearchSpace<Real>::Neighbour;
+
+  /// A bundle is the low ends of its cells' intervals, then the high ends.
+  CALOTYPE_SHARED Real* bundle(int index) const {
+    return reinterpret_cast<Real*>(&space_ + 1) + index * 2 * search_.cells.count;
+  }
+  CALOTYPE_SHARED Real* cached_bundle(int index) const { return bundle(2 + index); }
+
+  CALOTYPE_SHARED CurvatureInterval<Value> load(const Real* source, int cell) const {
+    return {team_.load(source + cell), team_.load(source + search_.cells.count + cell)};
+  }
+
+  /// Stores interval_at(cell) for all cells, and says whether any interval is not empty.
+  template <class Intervals>
+  CALOTYPE_SHARED bool fill(Real* target, Intervals interval_at) const {
+    Value widest = Real{0};
+    for (int cell = 0; cell < search_.cells.count; cell += Team::width) {
+      const CurvatureInterval<Value> interval = interval_at(cell);
+      team_.store(interval.low, target + cell);
+      team_.store(interval.high, target + search_.cells.count + cell);
+      widest = max(widest, interval.high - interval.low);
+    }
+    return team_.vote(widest > Real{0}) != 0;
+  }
+
+  CALOTYPE_SHARED bool form_bundle(std::int32_t other, Real* target) const {
+    const NeighbourConstraint<Real> constraint(anchor_, search_.grid.at(other), search_.tolerances);
+    if (!constraint.binds()) {
+      const Real limit = search_.tolerances.max_curvature;
+      return fill(target, [&](int) { return CurvatureInterval<Value>{-limit, limit}; });
+    }
+    const BundleCells<Real> cells = search_.cells;
+    return fill(target, [&](int cell) {
+      return constraint.interval(team_.load(cells.offset + cell), team_.load(cells.turn_cos + cell),
+                                 team_.load(cells.turn_sin + cell));
+    });
+  }
+
+  CALOTYPE_SHARED bool intersect(const Real* first, const Real* second, Real* target) const {
+    return fill(target, [&](int cell) {
+      const CurvatureInterval<Value> a = load(first, cell);
+      const CurvatureInterval<Value> b = load(second, cell);
+      return CurvatureInterval<Value>{max(a.low, b.low), min(a.high, b.high)};
+    });
+  }
+
+  /// The bundle of a listed neighbour: from the cache, or formed in `spare`.
+  CALOTYPE_SHARED const Real* bundle_of(int rank, Real* spare) const {
+    const Neighbour& neighbour = space_.neighbours[rank];
+    if (neighbour.cached >= 0) return cached_bundle(neighbour.cached);
+    form_bundle(neighbour.slot, spare);
+    return spare;
+  }
+
+  /// Lists the edgels on this side and within the radius that share some arc with the anchor.
+  CALOTYPE_SHARED void gather_neighbours(Side side) {
+    neighbour_count_ = 0;
+    for (const SlotRange row : search_.neighbourhoods[slot_].rows) {
+      for (std::int32_t first = row.begin; first < row.end; first += Team::width) {
+        const Value dx = team_.load(search_.grid.x + first) - anchor_.x;
+        const Value dy = team_.load(search_.grid.y + first) - anchor_.y;
+        std::uint32_t found = team_.vote(dx * dx + dy * dy <= search_.radius_squared);
+        if (side != Side::either) {
+          const std::uint32_t ahead =
+              team_.vote(dx * anchor_.tangent_x + dy * anchor_.tangent_y > Real{0});
+          found &= side == Side::ahead ? ahead : ~ahead;
+        }
+        for (; found != 0; found &= found - 1) {
+          const std::int32_t other = first + lowest_bit(found);
+          if (other < row.end && other != slot_) try_neighbour(other);
+        }
+      }
+    }
+  }
+
+  CALOTYPE_SHARED void try_neighbour(std::int32_t other) {
+    const bool caches = neighbour_count_ < search_.cached_bundles;
+    if (!form_bundle(other, caches ? cached_bundle(neighbour_count_) : bundle(0))) return;
+    const Real dx = anchor_.x - search_.grid.x[other];
+    const Real dy = anchor_.y - search_.grid.y[other];
+    team_.alone([&] { insert({dx * dx + dy * dy, other, caches ? neighbour_count_ : -1}); });
+    neighbour_count_ = min(neighbour_count_ + 1, max_curvelet_neighbours);
+  }
+
+  /// Keeps the list sorted. From a full list the farthest drops out.
+  CALOTYPE_SHARED void insert(const Neighbour& neighbour) const {
+    Neighbour* const list = space_.neighbours;
+    int rank = neighbour_count_;
+    for (; rank > 0 && list[rank - 1].distance_squared > neighbour.distance_squared; --rank) {
+      if (rank < max_curvelet_neighbours) list[rank] = list[rank - 1];
+    }
+    if (rank < max_curvelet_neighbours) list[rank] = neighbour;
+  }
+
+  /// Takes, nearest first, each neighbour that leaves some arc of the seed's bundle.
+  CALOTYPE_SHARED void grow_from(int seed, Side side) {
+    const Real* running = bundle_of(seed, bundle(1));
+    int spare = 0;
+    std::uint64_t chain = 0;  // A byte for each neighbour taken: its rank + 1, the first lowest.
+    int taken = 0;
+    for (int rank = 0; rank < neighbour_count_ && taken + 1 < search_.max_members; ++rank) {
+      if (rank != seed) {
+        Real* const narrowed = bundle(spare);
+        if (!intersect(running, bundle_of(rank, narrowed), narrowed)) continue;
+        running = narrowed;
+        spare ^= 1;
+      }
+      chain |= std::uint64_t(rank + 1) << 8 * taken++;
+    }
+    if (taken < 2) return;
+    for (int earlier = 0; earlier < chain_count_; ++earlier) {
+      if (space_.chains[earlier] == chain) return;
+    }
+    emit(chain, running, side);
+  }
+
+  CALOTYPE_SHARED int first_valid_cell(const Real* source) const {
+    for (int cell = 0; cell < search_.cells.count; cell += Team::width) {
+      const CurvatureInterval<Value> interval = load(source, cell);
+      const std::uint32_t valid = team_.vote(interval.high > interval.low);
+      if (valid != 0) return cell + lowest_bit(valid);
+    }
+    return 0;
+  }
+
+  CALOTYPE_SHARED void emit(std::uint64_t chain, const Real* arcs, Side side) {
+    const int best = first_valid_cell(arcs);
+    team_.alone([&] {
+      CurveletDraft<Real> draft{slot_,
+                                curvelet_count_,
+                                {},
+                                side,
+                                static_cast<std::int16_t>(best),
+                                {arcs[best], arcs[search_.cells.count + best]}};
+      CALOTYPE_UNROLL
+      for (int member = 0; member < max_curvelet_members - 1; ++member) {
+        const int rank = static_cast<int>(chain >> 8 * member & 0xFF) - 1;
+        draft.neighbours[member] = rank < 0 ? -1 : space_.neighbours[rank].slot;
+      }
+      space_.chains[chain_count_] = chain;
+      team_.emit(draft);
+    });
+    ++chain_count_;
+    ++curvelet_count_;
+  }
+
+  const CurveletSearch<Real>& search_;
+  Team& team_;
+  SearchSpace<Real>& space_;
+  std::int32_t slot_;
+  GridEdgel<Real> anchor_;
+  int neighbour_count_ = 0;
+  int chain_count_ = 0;
+  int curvelet_count_ = 0;
+};
+
+}  // namespace calotype::edges
