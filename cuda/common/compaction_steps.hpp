@@ -6,10 +6,11 @@
 
 namespace calotype {
 
-struct ClearTallies {
-  std::uint64_t* tallies;
+template <class T>
+struct Clear {
+  T* values;
 
-  CALOTYPE_SHARED void operator()(std::int64_t index) const { tallies[index] = 0; }
+  CALOTYPE_SHARED void operator()(std::int64_t index) const { values[index] = 0; }
 };
 
 /// Ordered compaction. `offsets` are the prefix sums of a 1 for each row to keep.

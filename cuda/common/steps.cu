@@ -4,7 +4,8 @@
 
 namespace calotype {
 
-CALOTYPE_LAUNCH_EACH(ClearTallies);
+CALOTYPE_LAUNCH_EACH(Clear<std::int32_t>);
+CALOTYPE_LAUNCH_EACH(Clear<std::uint64_t>);
 CALOTYPE_LAUNCH_EACH_REAL(CopyKeptRows);
 CALOTYPE_LAUNCH_EACH(StartSpans);
 CALOTYPE_LAUNCH_EACH(ExtendSpans);

@@ -48,8 +48,11 @@ struct MeasureSteps {
   MeasuredContours contours;
 
   CALOTYPE_SHARED void operator()(std::int64_t member) const {
+    measure(member, contour_of(contours.table, contours.count, member));
+  }
+
+  CALOTYPE_SHARED void measure(std::int64_t member, std::int32_t contour) const {
     const ChainTable& table = contours.table;
-    const std::int32_t contour = contour_of(table, contours.count, member);
     std::int64_t next = member + 1;
     if (next == table.starts[contour + 1]) {
       next = table.closed[contour] != 0 ? table.starts[contour] : member;

@@ -2,6 +2,7 @@
 //
 // The team is a warp on a GPU, and a vector in the CPU twin. It provides:
 //   Value, width          a number for each lane, and how many lanes there are
+//   cell_count()          BundleCells::count, which it may know at compile time
 //   load(p), store(v, p)  p[lane]
 //   vote(condition)       bit i is the condition in lane i
 //   alone(action)         runs the action once, between the team's earlier and later work
@@ -18,9 +19,11 @@ namespace calotype::edges {
 /// Of an anchor's compatible neighbours on one side, only so many of the nearest are grouped.
 inline constexpr int max_curvelet_neighbours = 128;
 
-/// A team's working memory. Its bundles follow: two to work in, then the cached ones.
+/// A team's working memory. Its bundles follow: three to work in, then the cached ones.
 template <class Real>
 struct alignas(64) SearchSpace {
+  static constexpr int work_bundles = 3;
+
   struct Neighbour {
     Real distance_squared;
     std::int32_t slot;
@@ -51,7 +54,8 @@ struct CurveletSearch {
   std::uint64_t* draft_count;
 
   CALOTYPE_SHARED std::size_t space_bytes() const {
-    return sizeof(SearchSpace<Real>) + sizeof(Real) * 2 * cells.count * (2 + cached_bundles);
+    const int bundles = SearchSpace<Real>::work_bundles + cached_bundles;
+    return sizeof(SearchSpace<Real>) + sizeof(Real) * 2 * cells.count * bundles;
   }
 };
 
@@ -70,8 +74,7 @@ class AnchorSearch {
     if (search_.grid.takes_part(slot_)) {
       for (int side = 0; side < search_.side_count; ++side) {
         gather_neighbours(search_.sides[side]);
-        chain_count_ = 0;
-        for (int seed = 0; seed < neighbour_count_; ++seed) grow_from(seed, search_.sides[side]);
+        grow_chains(search_.sides[side]);
       }
     }
     team_.alone([&] { search_.tallies[search_.grid.ids[slot_]] = curvelet_count_; });
@@ -81,24 +84,32 @@ class AnchorSearch {
   using Value = typename Team::Value;
   using Neighbour = typename SearchSpace<Real>::Neighbour;
 
+  struct Chain {
+    std::uint64_t ranks;  ///< A byte for each neighbour, the first lowest: its rank + 1.
+    int size;             ///< With the anchor.
+    const Real* arcs;     ///< The bundle that all share.
+  };
+
   /// A bundle is the low ends of its cells' intervals, then the high ends.
   CALOTYPE_SHARED Real* bundle(int index) const {
-    return reinterpret_cast<Real*>(&space_ + 1) + index * 2 * search_.cells.count;
+    return reinterpret_cast<Real*>(&space_ + 1) + index * 2 * team_.cell_count();
   }
-  CALOTYPE_SHARED Real* cached_bundle(int index) const { return bundle(2 + index); }
+  CALOTYPE_SHARED Real* cached_bundle(int index) const {
+    return bundle(space_.work_bundles + index);
+  }
 
   CALOTYPE_SHARED CurvatureInterval<Value> load(const Real* source, int cell) const {
-    return {team_.load(source + cell), team_.load(source + search_.cells.count + cell)};
+    return {team_.load(source + cell), team_.load(source + team_.cell_count() + cell)};
   }
 
   /// Stores interval_at(cell) for all cells, and says whether any interval is not empty.
   template <class Intervals>
   CALOTYPE_SHARED bool fill(Real* target, Intervals interval_at) const {
     Value widest = Real{0};
-    for (int cell = 0; cell < search_.cells.count; cell += Team::width) {
+    for (int cell = 0; cell < team_.cell_count(); cell += Team::width) {
       const CurvatureInterval<Value> interval = interval_at(cell);
       team_.store(interval.low, target + cell);
-      team_.store(interval.high, target + search_.cells.count + cell);
+      team_.store(interval.high, target + team_.cell_count() + cell);
       widest = max(widest, interval.high - interval.low);
     }
     return team_.vote(widest > Real{0}) != 0;
@@ -173,30 +184,47 @@ class AnchorSearch {
     if (rank < max_curvelet_neighbours) list[rank] = neighbour;
   }
 
-  /// Takes, nearest first, each neighbour that leaves some arc of the seed's bundle.
-  CALOTYPE_SHARED void grow_from(int seed, Side side) {
-    const Real* running = bundle_of(seed, bundle(1));
+  /// Makes each neighbour in turn the seed of a chain.
+  CALOTYPE_SHARED void grow_chains(Side side) {
+    if (neighbour_count_ < 2) return;
+    chain_count_ = 0;
+    Real* const first_arcs = bundle(2);
+    for (int seed = 0; seed < neighbour_count_; ++seed) {
+      const Real* const seed_arcs = bundle_of(seed, bundle(1));
+      // A seed that shares an arc with the first chain would take and refuse the same neighbours.
+      if (seed > 0 && intersect(first_arcs, seed_arcs, bundle(0))) continue;
+      const Chain chain = grow_from(seed, seed_arcs);
+      if (seed == 0) fill(first_arcs, [&](int cell) { return load(chain.arcs, cell); });
+      if (chain.size >= 3 && is_new(chain)) emit(chain, side);
+    }
+  }
+
+  /// Takes, nearest first, each neighbour that leaves some of the seed's arcs.
+  CALOTYPE_SHARED Chain grow_from(int seed, const Real* seed_arcs) const {
+    Chain chain{0, 1, seed_arcs};
     int spare = 0;
-    std::uint64_t chain = 0;  // A byte for each neighbour taken: its rank + 1, the first lowest.
-    int taken = 0;
-    for (int rank = 0; rank < neighbour_count_ && taken + 1 < search_.max_members; ++rank) {
+    for (int rank = 0; rank < neighbour_count_ && chain.size < search_.max_members; ++rank) {
       if (rank != seed) {
         Real* const narrowed = bundle(spare);
-        if (!intersect(running, bundle_of(rank, narrowed), narrowed)) continue;
-        running = narrowed;
+        if (!intersect(chain.arcs, bundle_of(rank, narrowed), narrowed)) continue;
+        chain.arcs = narrowed;
         spare ^= 1;
       }
-      chain |= std::uint64_t(rank + 1) << 8 * taken++;
+      chain.ranks |= std::uint64_t(rank + 1) << 8 * (chain.size - 1);
+      ++chain.size;
     }
-    if (taken < 2) return;
+    return chain;
+  }
+
+  CALOTYPE_SHARED bool is_new(const Chain& chain) const {
     for (int earlier = 0; earlier < chain_count_; ++earlier) {
-      if (space_.chains[earlier] == chain) return;
+      if (space_.chains[earlier] == chain.ranks) return false;
     }
-    emit(chain, running, side);
+    return true;
   }
 
   CALOTYPE_SHARED int first_valid_cell(const Real* source) const {
-    for (int cell = 0; cell < search_.cells.count; cell += Team::width) {
+    for (int cell = 0; cell < team_.cell_count(); cell += Team::width) {
       const CurvatureInterval<Value> interval = load(source, cell);
       const std::uint32_t valid = team_.vote(interval.high > interval.low);
       if (valid != 0) return cell + lowest_bit(valid);
@@ -204,7 +232,8 @@ class AnchorSearch {
     return 0;
   }
 
-  CALOTYPE_SHARED void emit(std::uint64_t chain, const Real* arcs, Side side) {
+  CALOTYPE_SHARED void emit(const Chain& chain, Side side) {
+    const Real* const arcs = chain.arcs;
     const int best = first_valid_cell(arcs);
     team_.alone([&] {
       CurveletDraft<Real> draft{slot_,
@@ -212,13 +241,13 @@ class AnchorSearch {
                                 {},
                                 side,
                                 static_cast<std::int16_t>(best),
-                                {arcs[best], arcs[search_.cells.count + best]}};
+                                {arcs[best], arcs[team_.cell_count() + best]}};
       CALOTYPE_UNROLL
       for (int member = 0; member < max_curvelet_members - 1; ++member) {
-        const int rank = static_cast<int>(chain >> 8 * member & 0xFF) - 1;
+        const int rank = static_cast<int>(chain.ranks >> 8 * member & 0xFF) - 1;
         draft.neighbours[member] = rank < 0 ? -1 : space_.neighbours[rank].slot;
       }
-      space_.chains[chain_count_] = chain;
+      space_.chains[chain_count_] = chain.ranks;
       team_.emit(draft);
     });
     ++chain_count_;

@@ -59,12 +59,13 @@ struct KeyEdgels {
 
   CALOTYPE_SHARED void operator()(std::int64_t id) const {
     const auto [x, y, theta, strength] = edgels[id];
-    const bool usable = x >= min_coordinate && x <= max_x && y >= min_coordinate && y <= max_y &&
-                        abs(theta) <= max_unit_vector_angle &&
-                        abs(strength) <= EdgelGrid<Real>::max_real;
-    items[id] = join_halves(
-        usable ? CellKeys::key_at(x * cells_per_pixel, y * cells_per_pixel) : CellKeys::no_cell,
-        id);
+    // Written without branches, so that the CPU twin is vectorised.
+    const bool usable = (x >= min_coordinate) & (x <= max_x) & (y >= min_coordinate) &
+                        (y <= max_y) & (abs(theta) <= max_unit_vector_angle) &
+                        (abs(strength) <= EdgelGrid<Real>::max_real);
+    const std::uint32_t key = CellKeys::key_at(select(usable, x * cells_per_pixel, Real{0}),
+                                               select(usable, y * cells_per_pixel, Real{0}));
+    items[id] = join_halves(select(usable, key, CellKeys::no_cell), id);
   }
 };
 
@@ -78,6 +79,12 @@ struct FillGrid {
   EdgelGrid<Real> grid;
 
   CALOTYPE_SHARED void operator()(std::int64_t slot) const {
+    fetch(slot);
+    turn_to_tangent(slot);
+  }
+
+  /// Leaves the angle in `tangent_x`.
+  CALOTYPE_SHARED void fetch(std::int64_t slot) const {
     const std::uint64_t item =
         slot < grid.cells.count ? items[slot] : join_halves(CellKeys::past_end, 0);
     const std::uint32_t key = high_half(item);
@@ -85,14 +92,18 @@ struct FillGrid {
                             (slot < cell_capacity || high_half(items[slot - cell_capacity]) != key);
     BasicEdgel<Real> edgel{nowhere<Real>, 0, 0, 0};
     if (takes_part) edgel = edgels[low_half(item)];
-    const UnitVector<Real> tangent = unit_vector(edgel.theta);
     keys[slot] = key;
     grid.ids[slot] = low_half(item);
     grid.x[slot] = edgel.x;
     grid.y[slot] = edgel.y;
+    grid.tangent_x[slot] = edgel.theta;
+    grid.strength[slot] = edgel.strength;
+  }
+
+  CALOTYPE_SHARED void turn_to_tangent(std::int64_t slot) const {
+    const UnitVector<Real> tangent = unit_vector(grid.tangent_x[slot]);
     grid.tangent_x[slot] = tangent.x;
     grid.tangent_y[slot] = tangent.y;
-    grid.strength[slot] = edgel.strength;
   }
 };
 

@@ -14,8 +14,8 @@ struct Chains {
   Array starts;   ///< i32
   Array closed;   ///< u8: 1 for a loop.
 
-  /// Room for the chains whose tallies (see chain_tally) add up to `total`.
-  static Chains allocate(Engine& engine, std::uint64_t total);
+  /// Waits for a sum of chain_tally on the device, and makes room for those chains.
+  static Chains allocate(const Executor& executor, const std::uint64_t* tally_total);
   ChainTable table() const;
 };
 

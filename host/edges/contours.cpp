@@ -30,6 +30,17 @@ Contours as_contours(const Chains& chains) {
   return {chains.members, chains.starts, chains.closed};
 }
 
+/// The CPU twin, which searches for the contour only once.
+template <class Real>
+void measure_steps(const MeasureSteps<Real>& step, std::int64_t begin, std::int64_t end) {
+  const MeasuredContours& contours = step.contours;
+  std::int32_t contour = contour_of(contours.table, contours.count, begin);
+  for (std::int64_t member = begin; member < end; ++member) {
+    if (member == contours.table.starts[contour + 1]) ++contour;
+    step.measure(member, contour);
+  }
+}
+
 /// Builds and owns a MeasuredContours.
 class Measurements {
  public:
@@ -40,7 +51,7 @@ class Measurements {
         arcs_(executor.engine(), member_count_ + 1),
         contours_{chains.table(), static_cast<std::int32_t>(chains.closed.size()), owners_.data(),
                   arcs_.data()} {
-    executor.for_each(member_count_, MeasureSteps<Real>{edgels, contours_});
+    executor.for_each(member_count_, MeasureSteps<Real>{edgels, contours_}, measure_steps<Real>);
     executor.prefix_sum(arcs_.data(), member_count_);
   }
 
@@ -73,12 +84,11 @@ LinkedEdgels keep_passing(const Executor& executor, const EdgeOptions& options, 
   executor.prefix_sum(contour_offsets.data(), all.count);
 
   const auto edgel_offsets = executor.buffer<std::uint64_t>(edgels.rows() + 1);
-  executor.for_each(edgels.rows(), ClearTallies{edgel_offsets.data()});
+  executor.for_each(edgels.rows(), Clear<std::uint64_t>{edgel_offsets.data()});
   executor.for_each(members, TallyKeptEdgels{all, contour_offsets.data(), edgel_offsets.data()});
   executor.prefix_sum(edgel_offsets.data(), edgels.rows());
 
-  const Chains kept =
-      Chains::allocate(executor.engine(), executor.read(contour_offsets.data() + all.count));
+  const Chains kept = Chains::allocate(executor, contour_offsets.data() + all.count);
   executor.for_each(
       members, ListKeptContours{all, contour_offsets.data(), edgel_offsets.data(), kept.table()});
   return {executor.compact(edgels, edgel_offsets.data(), kept.members.size()), as_contours(kept)};

@@ -11,8 +11,10 @@ class VectorTeam {
   using Value = Lanes<Real>;
   static constexpr int width = Value::count;
 
-  explicit VectorTeam(const CurveletSearch<Real>& search) : search_(search) {}
+  explicit VectorTeam(const CurveletSearch<Real>& search)
+      : search_(search), cell_count_(search.cells.count) {}
 
+  int cell_count() const { return cell_count_; }
   static Value load(const Real* source) { return Value::load(source); }
   static void store(Value value, Real* target) { value.store(target); }
   static std::uint32_t vote(LaneMask<Real> condition) { return ballot(condition); }
@@ -40,6 +42,7 @@ class VectorTeam {
   static constexpr int batch_size = 64;
 
   const CurveletSearch<Real>& search_;
+  int cell_count_;
   CurveletDraft<Real> batch_[batch_size];
   int waiting_ = 0;
 };

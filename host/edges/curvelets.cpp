@@ -92,7 +92,7 @@ Curvelets CurveletFinder::find(const EdgelList<Real>& list) {
     search.draft_capacity = room_per_edgel_ * list.count;
     const auto drafts = executor_.buffer<CurveletDraft<Real>>(search.draft_capacity);
     search.drafts = drafts.data();
-    executor_.for_each(1, ClearTallies{search.draft_count});
+    executor_.for_each(1, Clear<std::uint64_t>{search.draft_count});
     search_all(search);
     executor_.prefix_sum(offsets.data(), list.count);
     const std::uint64_t found = executor_.read(search.draft_count);

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "host/edges/edgel_grid_twin.hpp"
+
 namespace calotype::edges {
 namespace {
 
@@ -32,17 +34,20 @@ SortedEdgels<Real>::SortedEdgels(const Executor& executor, const EdgelList<Real>
   grid_ = {
       {keys_.data(), list.count}, ids_.data(), field(0), field(1), field(2), field(3), field(4)};
 
+  const Profile profile = executor.engine().profile();
   const double cell_size = std::max(reach, min_cell_size) * cell_slack;
   const auto limit = [](std::int64_t side) { return Real(std::min(side, max_side) + margin); };
   const auto items = executor.buffer<std::uint64_t>(list.count);
   const auto spare = executor.buffer<std::uint64_t>(list.count);
   executor.for_each(list.count,
                     KeyEdgels<Real>{list.edgels, Real(1 / cell_size), -margin, limit(list.width),
-                                    limit(list.height), items.data()});
+                                    limit(list.height), items.data()},
+                    CALOTYPE_TWIN(profile, key_edgels, Real));
   const std::uint64_t* sorted = executor.sort_by_high_half(items.data(), spare.data(), list.count);
   const auto capacity = static_cast<int>(max_edgels_per_square_pixel * cell_size * cell_size);
   executor.for_each(padded_count_,
-                    FillGrid<Real>{list.edgels, sorted, capacity, keys_.data(), grid_});
+                    FillGrid<Real>{list.edgels, sorted, capacity, keys_.data(), grid_},
+                    CALOTYPE_TWIN(profile, fill_grid, Real));
 }
 
 template class SortedEdgels<float>;
