@@ -36,7 +36,7 @@ template <class Real>
 CALOTYPE_SHARED UnitVector<Real> unit_vector(Real angle) {
   // Adding this and taking it off again rounds to a whole number.
   constexpr Real rounder = sizeof(Real) == 4 ? 0x1.8p23 : 0x1.8p52;
-  constexpr Real pi_head = 3.140625;  // So short that its multiples are exact.
+  constexpr Real pi_head = Real{201} / 64;  // So short that its multiples are exact.
   constexpr Real pi_tail = 9.67653589793238462643e-4;
   const Real half_turns = (angle * std::numbers::inv_pi_v<Real> + rounder) - rounder;
   const Real rest = (angle - half_turns * pi_head) - half_turns * pi_tail;

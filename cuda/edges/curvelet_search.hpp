@@ -81,8 +81,8 @@ class AnchorSearch {
   }
 
  private:
-  using Value = typename Team::Value;
-  using Neighbour = typename SearchSpace<Real>::Neighbour;
+  using Value = Team::Value;
+  using Neighbour = SearchSpace<Real>::Neighbour;
 
   struct Chain {
     std::uint64_t ranks;  ///< A byte for each neighbour, the first lowest: its rank + 1.
@@ -210,7 +210,7 @@ class AnchorSearch {
         chain.arcs = narrowed;
         spare ^= 1;
       }
-      chain.ranks |= std::uint64_t(rank + 1) << 8 * (chain.size - 1);
+      chain.ranks |= (rank + std::uint64_t{1}) << 8 * (chain.size - 1);
       ++chain.size;
     }
     return chain;

@@ -59,10 +59,10 @@ struct KeyEdgels {
 
   CALOTYPE_SHARED void operator()(std::int64_t id) const {
     const auto [x, y, theta, strength] = edgels[id];
-    // Written without branches, so that the CPU twin is vectorised.
-    const bool usable = (x >= min_coordinate) & (x <= max_x) & (y >= min_coordinate) &
-                        (y <= max_y) & (abs(theta) <= max_unit_vector_angle) &
-                        (abs(strength) <= EdgelGrid<Real>::max_real);
+    const bool usable = x >= min_coordinate && x <= max_x && y >= min_coordinate && y <= max_y &&
+                        abs(theta) <= max_unit_vector_angle &&
+                        abs(strength) <= EdgelGrid<Real>::max_real;
+    // Selections, not branches, so that the CPU twin is vectorised.
     const std::uint32_t key = CellKeys::key_at(select(usable, x * cells_per_pixel, Real{0}),
                                                select(usable, y * cells_per_pixel, Real{0}));
     items[id] = join_halves(select(usable, key, CellKeys::no_cell), id);

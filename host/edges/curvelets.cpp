@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <numbers>
+#include <tuple>
 #include <vector>
 
 #include "cuda/common/compaction_steps.hpp"
@@ -37,8 +38,8 @@ Array make_cell_table(Engine& engine, const EdgeOptions& options) {
       cells.push_back({offset_step * offset, turn_step * turn});
     }
   }
-  std::ranges::stable_sort(cells, {}, [](const Cell& cell) {
-    return cell.offset * cell.offset + cell.turn * cell.turn;
+  std::ranges::sort(cells, {}, [](const Cell& cell) {
+    return std::tuple(cell.offset * cell.offset + cell.turn * cell.turn, cell.offset, cell.turn);
   });
   while (cells.size() % BundleCells<Real>::multiple != 0) cells.push_back(cells.back());
 

@@ -36,12 +36,14 @@ SortedEdgels<Real>::SortedEdgels(const Executor& executor, const EdgelList<Real>
 
   const Profile profile = executor.engine().profile();
   const double cell_size = std::max(reach, min_cell_size) * cell_slack;
-  const auto limit = [](std::int64_t side) { return Real(std::min(side, max_side) + margin); };
+  const auto limit = [](std::int64_t side) {
+    return static_cast<Real>(std::min(side, max_side) + margin);
+  };
   const auto items = executor.buffer<std::uint64_t>(list.count);
   const auto spare = executor.buffer<std::uint64_t>(list.count);
   executor.for_each(list.count,
-                    KeyEdgels<Real>{list.edgels, Real(1 / cell_size), -margin, limit(list.width),
-                                    limit(list.height), items.data()},
+                    KeyEdgels<Real>{list.edgels, static_cast<Real>(1 / cell_size), -margin,
+                                    limit(list.width), limit(list.height), items.data()},
                     CALOTYPE_TWIN(profile, key_edgels, Real));
   const std::uint64_t* sorted = executor.sort_by_high_half(items.data(), spare.data(), list.count);
   const auto capacity = static_cast<int>(max_edgels_per_square_pixel * cell_size * cell_size);

@@ -85,7 +85,7 @@ TEST_P(ChainsTest, SmallPathsAndLoopsComeInCanonicalOrder) {
 
 TEST_P(ChainsTest, OneChainMayHoldEveryNode) {
   for (const int size : {2, 3, 4, 5, 63, 64, 65}) {
-    for (int seed = 0; seed < 6; ++seed) EXPECT_TRUE(are_traced({{size}, std::uint64_t(seed)}, 4));
+    for (std::uint64_t seed = 0; seed < 6; ++seed) EXPECT_TRUE(are_traced({{size}, seed}, 4));
   }
 }
 

@@ -1,6 +1,7 @@
 #include "host/common/executor.hpp"
 
 #include <algorithm>
+#include <map>
 #include <numeric>
 #include <random>
 
@@ -16,7 +17,7 @@ class ExecutorTest : public OnEachBackend {
  protected:
   Context threaded = make_context(GetParam(), 3);
   Executor executor{threaded.engine(), kernels::edges_contours};
-  std::mt19937_64 random{1};
+  std::mt19937_64 random{1};  // NOLINT(bugprone-random-generator-seed): tests must repeat
 };
 CALOTYPE_ON_EACH_BACKEND(ExecutorTest);
 
@@ -44,7 +45,9 @@ TEST_P(ExecutorTest, SortIsStableWhicheverBitsVary) {
           executor.sort_by_high_half(first.pointer<std::uint64_t>(), spare.data(), count), {count},
           first.location());
 
-      std::ranges::stable_sort(items, {}, [](std::uint64_t item) { return high_half(item); });
+      std::multimap<std::uint32_t, std::uint64_t> by_key;  // Keeps equal keys in their order.
+      for (const std::uint64_t item : items) by_key.emplace(high_half(item), item);
+      std::ranges::transform(by_key, items.begin(), [](const auto& entry) { return entry.second; });
       EXPECT_EQ(to_vector<std::uint64_t>(threaded, sorted), items);
     }
   }

@@ -74,7 +74,8 @@ std::vector<Edgel> in_float(const Edgels& edgels) {
   std::vector<Edgel> rounded;
   rounded.reserve(edgels.size());
   for (const auto& [x, y, theta, strength] : edgels) {
-    rounded.push_back({float(x), float(y), float(theta), float(strength)});
+    rounded.push_back({static_cast<float>(x), static_cast<float>(y), static_cast<float>(theta),
+                       static_cast<float>(strength)});
   }
   return rounded;
 }

@@ -12,7 +12,8 @@ template <class T>
 std::vector<T> to_vector(const Context& context, const View& view) {
   const Array host = context.copy_to_host(view);
   const auto* const first = static_cast<const T*>(host.data());
-  return {first, first + host.bytes() / sizeof(T)};
+  const std::size_t count = host.bytes() / sizeof(T);
+  return {first, first + count};
 }
 
 template <class T>
@@ -20,7 +21,7 @@ Array to_device(const Context& context, const std::vector<T>& values) {
   if constexpr (std::is_arithmetic_v<T>) {
     return context.copy_to_device(View(values.data(), {std::ssize(values)}));
   } else {
-    using Scalar = typename T::Scalar;
+    using Scalar = T::Scalar;
     return context.copy_to_device(
         View(values.data(), dtype_of<Scalar>(), {std::ssize(values), sizeof(T) / sizeof(Scalar)}));
   }
