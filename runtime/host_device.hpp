@@ -45,7 +45,15 @@ CALOTYPE_SHARED float abs(float x) { return ::fabsf(x); }
 CALOTYPE_SHARED double abs(double x) { return ::fabs(x); }
 CALOTYPE_SHARED float sqrt(float x) { return ::sqrtf(x); }
 CALOTYPE_SHARED double sqrt(double x) { return ::sqrt(x); }
-CALOTYPE_SHARED float atan2(float y, float x) { return ::atan2f(y, x); }
 CALOTYPE_SHARED double atan2(double y, double x) { return ::atan2(y, x); }
+
+/// The position of the lowest bit that is set. There must be one.
+CALOTYPE_SHARED int lowest_bit(unsigned bits) {
+#ifdef __CUDA_ARCH__
+  return __ffs(bits) - 1;
+#else
+  return __builtin_ctz(bits);
+#endif
+}
 
 }  // namespace calotype

@@ -4,7 +4,7 @@
 
 #include <hwy/highway.h>
 
-#include <numbers>
+#include <cstdint>
 #include <type_traits>
 
 #include "runtime/host_device.hpp"
@@ -31,6 +31,12 @@ struct LaneMask {
   CALOTYPE_SHARED friend bool any(LaneMask a) {
     return !hn::AllFalse(hn::ScalableTag<T>{}, a.bits);
   }
+  /// Lane i as bit i, like a warp's ballot.
+  CALOTYPE_SHARED friend std::uint32_t ballot(LaneMask a) {
+    std::uint8_t bytes[8] = {};
+    hn::StoreMaskBits(hn::ScalableTag<T>{}, a.bits, bytes);
+    return bytes[0] | bytes[1] << 8;
+  }
 };
 
 template <class T>
@@ -49,6 +55,8 @@ struct Lanes {
 
   CALOTYPE_SHARED static Lanes load(const T* source) { return hn::LoadU(Tag{}, source); }
   CALOTYPE_SHARED void store(T* target) const { hn::StoreU(raw, Tag{}, target); }
+  /// 0, 1, 2 and so on.
+  CALOTYPE_SHARED static Lanes iota() { return hn::Iota(Tag{}, 0); }
 
   CALOTYPE_SHARED friend Lanes operator+(Lanes a, Lanes b) { return hn::Add(a.raw, b.raw); }
   CALOTYPE_SHARED friend Lanes operator-(Lanes a, Lanes b) { return hn::Sub(a.raw, b.raw); }
@@ -72,6 +80,28 @@ struct Lanes {
   CALOTYPE_SHARED friend Lanes sqrt(Lanes a) { return hn::Sqrt(a.raw); }
 };
 
+/// An index for each lane of a Lanes<T>, to remember where a value came from.
+template <class T>
+struct LaneIndices {
+  using Tag = hn::RebindToSigned<hn::ScalableTag<T>>;
+
+  hn::Vec<Tag> raw;
+
+  CALOTYPE_SHARED LaneIndices(hn::Vec<Tag> vector) : raw(vector) {}
+  CALOTYPE_SHARED LaneIndices(std::int32_t index) : raw(hn::Set(Tag{}, index)) {}
+
+  CALOTYPE_SHARED void store(std::int32_t* target) const {
+    hn::TFromD<Tag> indices[Lanes<T>::count];
+    hn::StoreU(raw, Tag{}, indices);
+    for (int lane = 0; lane < Lanes<T>::count; ++lane) target[lane] = indices[lane];
+  }
+
+  CALOTYPE_SHARED friend LaneIndices select(LaneMask<T> condition, LaneIndices yes,
+                                            LaneIndices no) {
+    return hn::IfThenElse(hn::RebindMask(Tag{}, condition.bits), yes.raw, no.raw);
+  }
+};
+
 /// The library's function, lane by lane: double precision is for checking, not for speed.
 CALOTYPE_SHARED Lanes<double> atan2(Lanes<double> y, Lanes<double> x) {
   double ys[Lanes<double>::count];
@@ -80,22 +110,6 @@ CALOTYPE_SHARED Lanes<double> atan2(Lanes<double> y, Lanes<double> x) {
   x.store(xs);
   for (int lane = 0; lane < Lanes<double>::count; ++lane) ys[lane] = ::atan2(ys[lane], xs[lane]);
   return Lanes<double>::load(ys);
-}
-
-/// Within 3e-7 radians: Abramowitz and Stegun 4.4.49 on the first octant, then reflections.
-CALOTYPE_SHARED Lanes<float> atan2(Lanes<float> y, Lanes<float> x) {
-  using Vector = Lanes<float>;
-  constexpr float coefficients[] = {-0.0161657367F, 0.0429096138F, -0.0752896400F, 0.1065626393F,
-                                    -0.1420889944F, 0.1999355085F, -0.3333314528F, 1.0F};
-  const Vector larger = max(abs(x), abs(y));
-  const Vector ratio = select(larger > 0, min(abs(x), abs(y)) / larger, Vector(0));
-  Vector series = 0.0028662257F;
-  CALOTYPE_UNROLL
-  for (const float coefficient : coefficients) series = series * (ratio * ratio) + coefficient;
-  Vector angle = series * ratio;
-  angle = select(abs(y) > abs(x), std::numbers::pi / 2 - angle, angle);
-  angle = select(x < 0, std::numbers::pi - angle, angle);
-  return hn::CopySign(angle.raw, y.raw);
 }
 
 }  // namespace CALOTYPE_TWIN_PROFILE

@@ -177,8 +177,11 @@ CALOTYPE_SHARED V curvature_shift(const Jet<V>& jet, const Vector2<V>& normal, c
 
 template <class Real, class V>
 CALOTYPE_SHARED V angle_of(const Vector2<V>& direction) {
-  if constexpr (sizeof(Real) == sizeof(float)) return float_atan2(direction.y, direction.x);
-  return atan2(direction.y, direction.x);
+  if constexpr (sizeof(Real) == sizeof(float)) {
+    return float_atan2(direction.y, direction.x);
+  } else {
+    return atan2(direction.y, direction.x);
+  }
 }
 
 template <class V>

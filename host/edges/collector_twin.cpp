@@ -161,9 +161,9 @@ std::int64_t mark_nodes(const BandJob<Real>& job, std::uint64_t* words) {
       CALOTYPE_UNROLL
       for (int lane = 0; lane < nodes_per_word; lane += V::count) {
         const auto heights = hn::BitCast(integers, V::load(row + first_u + lane).raw);
-        std::uint8_t bytes[8] = {};
-        hn::StoreMaskBits(integers, hn::Lt(heights, hn::Zero(integers)), bytes);
-        word |= std::uint64_t{bytes[0] + 256U * bytes[1]} << lane;
+        const auto negative =
+            hn::RebindMask(typename V::Tag{}, hn::Lt(heights, hn::Zero(integers)));
+        word |= std::uint64_t{ballot(typename V::Mask{negative})} << lane;
       }
       if (first_u == 0 || first_u + nodes_per_word > job.end_u) {
         word &= column_mask<std::uint64_t>(job, first_u);

@@ -2,7 +2,11 @@
 #include "calotype/edges.hpp"
 
 #include "host/common/planes.hpp"
+#include "host/edges/contours.hpp"
+#include "host/edges/curvelets.hpp"
 #include "host/edges/edgel_finder.hpp"
+#include "host/edges/edgel_list.hpp"
+#include "host/edges/masking.hpp"
 #include "host/edges/options.hpp"
 #include "runtime/engine.hpp"
 #include "runtime/fail.hpp"
@@ -39,7 +43,10 @@ class EdgeDetector::Plan {
       : context_(context),
         engine_(context.engine()),
         options_(options),
-        finder_(edges::EdgelFinder::make(engine_, options_)) {}
+        finder_(edges::EdgelFinder::make(engine_, options_)),
+        masker_(engine_),
+        linker_(engine_, options_),
+        curvelet_finder_(engine_, options_) {}
 
   Engine& engine() const { return engine_; }
   const EdgeOptions& options() const { return options_; }
@@ -56,13 +63,43 @@ class EdgeDetector::Plan {
 
     edges::FoundEdgels found =
         finder_->run(engine_.on_device(image), on_device(extras.orientation), extras.progress);
-    result.edgels = std::move(found.edgels);
     result.maps = split_maps(found.maps);
     lap(result, "edgels");
+    edges::MaskedEdgels list{std::move(found.edgels), std::move(found.curvature_shifts)};
+    if (!extras.mask.empty()) {
+      list = masker_.run(list.edgels, list.curvature_shifts, engine_.on_device(extras.mask));
+      lap(result, "mask");
+    }
+    result.edgels = std::move(list.edgels);
+    add_groups(result, list.curvature_shifts);
     return deliver(std::move(result), image.location());
   }
 
+  Edges group(const View& edgels, std::int64_t width, std::int64_t height) {
+    edges::visit_edgels(edgels, [](const auto*) {});
+    require_image(View(nullptr, DType::u8, {height, width}), "the edgels' image");
+    watch_.lap();
+    Edges result{.width = width, .height = height, .edgels = engine_.copy_to_device(edgels)};
+    add_groups(result, {});
+    return deliver(std::move(result), edgels.location());
+  }
+
  private:
+  void add_groups(Edges& result, const View& curvature_shifts) {
+    if (options_.contours) {
+      const bool directed = options_.input != EdgeOptions::Input::probability;
+      edges::LinkedEdgels linked =
+          linker_.run(result.edgels, curvature_shifts, result.width, result.height, directed);
+      result.edgels = std::move(linked.edgels);
+      result.contours = std::move(linked.contours);
+      lap(result, "contours");
+    }
+    if (options_.curvelets) {
+      result.curvelets = curvelet_finder_.run(result.edgels, result.width, result.height);
+      lap(result, "curvelets");
+    }
+  }
+
   Array on_device(const View& extra) { return extra.empty() ? Array() : engine_.on_device(extra); }
 
   void lap(Edges& result, std::string_view stage) {
@@ -92,6 +129,9 @@ class EdgeDetector::Plan {
   Engine& engine_;
   EdgeOptions options_;
   std::unique_ptr<edges::EdgelFinder> finder_;
+  edges::EdgelMasker masker_;
+  edges::ContourLinker linker_;
+  edges::CurveletFinder curvelet_finder_;
   Stopwatch watch_;
 };
 
@@ -109,8 +149,9 @@ Edges EdgeDetector::run(const View& image, const EdgeExtras& extras) {
   return plan_->run(image, extras);
 }
 
-Edges EdgeDetector::group(const View&, std::int64_t, std::int64_t) {
-  fail(Error::Kind::internal, "grouping is not linked in yet");
+Edges EdgeDetector::group(const View& edgels, std::int64_t width, std::int64_t height) {
+  const Engine::Scope scope(plan_->engine());
+  return plan_->group(edgels, width, height);
 }
 
 const EdgeOptions& EdgeDetector::options() const { return plan_->options(); }

@@ -6,7 +6,7 @@
 
 #include "host/scenes/texture.hpp"
 #include "tests/edges/edgel_checks.hpp"
-#include "tests/support/properties.hpp"
+#include "tests/support/seeded_property.hpp"
 #include "tests/support/test_data.hpp"
 
 namespace calotype::test {
@@ -61,7 +61,7 @@ TEST_P(Formulas, AnySigmaGridAndPrecisionMatchesTheReference) {
 }
 
 TEST_P(Formulas, AnySizeMatchesTheReference) {
-  check_property(12, [&] {
+  check_seeded(12, [&] {
     const int width = *rc::gen::inRange(1, 300);
     const int height = *rc::gen::inRange(1, 3000 / width + 2);
     const Array image = scenes::dead_leaves(width, height, *rc::gen::inRange(0, 1000));

@@ -113,7 +113,7 @@ TEST_P(HardInputs, TheUnitsOfTheDataDoNotMatter) {
 
 TEST_P(HardInputs, ALargeSigmaStillGivesOneLine) {
   for (const double sigma : {5.3, 20.0, 100.0}) {
-    const Array image = step(1000, 500, 100, 250).slice(0, 0, 12);
+    const Array image = step(1000, 500, 100, 250).first(12);
     expect_upright_line(detect(image, {.sigma = sigma, .threshold = 0.2}), 499.5, 12, 0.01);
   }
 }

@@ -8,7 +8,7 @@
 
 #include "tests/support/devices.hpp"
 #include "tests/support/errors.hpp"
-#include "tests/support/properties.hpp"
+#include "tests/support/seeded_property.hpp"
 
 namespace calotype::test {
 namespace {
@@ -51,7 +51,7 @@ class Copies : public OnEachBackend {};
 CALOTYPE_ON_EACH_BACKEND(Copies);
 
 TEST_P(Copies, AnyViewSurvivesTheTripToTheDeviceAndBack) {
-  check_property(30, [&] {
+  check_seeded(30, [&] {
     const Array array(DType::i32, {*rc::gen::inRange(1, 900), *rc::gen::inRange(2, 900), 3});
     std::iota(array.span<int>().begin(), array.span<int>().end(), 0);
     const int axis = *rc::gen::inRange(0, 3);

@@ -104,6 +104,7 @@ struct Curvelets {
 };
 
 /// Values at every node, (grid * height) x (grid * width). Node (u, v) lies at (u, v) / grid.
+/// They show the detection itself, before any mask or hysteresis.
 struct EdgeMaps {
   Array gradient_x;
   Array gradient_y;

@@ -7,16 +7,17 @@
 
 namespace calotype::test {
 
-/// Runs a RapidCheck property on the same `cases` inputs every time.
+/// Checks a RapidCheck property on the same `cases` in every run.
 template <class Property>
-void check_property(int cases, const Property& property) {
+void check_seeded(int cases, Property property) {
   rc::detail::TestParams parameters;
   parameters.seed = 1;
   parameters.maxSuccess = cases;
-  const rc::detail::TestResult result = rc::detail::checkTestable(property, {}, parameters);
+  const rc::detail::TestResult result =
+      rc::detail::checkTestable(property, rc::detail::TestMetadata{}, parameters);
   std::ostringstream message;
   rc::detail::printResultMessage(result, message);
-  EXPECT_TRUE(result.template is<rc::detail::SuccessResult>()) << message.str();
+  EXPECT_TRUE(result.is<rc::detail::SuccessResult>()) << message.str();
 }
 
 }  // namespace calotype::test
