@@ -68,19 +68,14 @@ class Maps : public KernelGenerator<Maps> {
 
   void schedule_cpu() {
     const int lanes = natural_vector_size(maps.type());
-    const Var tile("tile");
     const Var xi("xi");
-    const int width = knobs["tile_width"];
-    maps.split(d_.x, tile, d_.x, width, TailStrategy::GuardWithIf)
-        .reorder(d_.a, d_.x, map_, tile, d_.v)
-        .unroll(map_)
-        .never_partition_all();
-    maps.reorder(d_.x, d_.a);
-    for (Func stage : {values_, d_.down}) {
-      stage.compute_at(maps, tile)
-          .split(d_.x, d_.x, xi, lanes, TailStrategy::RoundUp)
-          .vectorize(xi);
-    }
+    maps.reorder(d_.x, d_.a, map_, d_.v).unroll(map_).never_partition_all();
+    values_.compute_at(maps, d_.v)
+        .split(d_.x, d_.x, xi, lanes, TailStrategy::RoundUp)
+        .vectorize(xi);
+    d_.down.compute_at(maps, d_.v)
+        .split(d_.x, d_.x, xi, lanes, TailStrategy::ShiftInwards)
+        .vectorize(xi);
     d_.across_sums.accumulate_at({values_, d_.x}, d_.x, lanes);
     d_.down_sums.accumulate_at({d_.down, d_.x}, d_.x, lanes);
   }
@@ -127,8 +122,7 @@ KernelDefinition define_kernel() {
                            {"maps.type", type}}});
     }
   }
-  return {.cpu_knobs = {{"tile_width", {32, 64, 128, 256, 512}}},
-          .cuda_knobs = {{"threads", {32, 64, 128, 256}}},
+  return {.cuda_knobs = {{"threads", {32, 64, 128, 256}}},
           .generator = edges::Maps::make,
           .variants = variants,
           .large_buffers = true};

@@ -55,13 +55,20 @@ void fix_moments(Bank& bank, const Eigen::VectorXd& t) {
   }
 }
 
+/// Each column's response to a step.
+Eigen::MatrixXd step_responses(Eigen::MatrixXd filters) {
+  for (Eigen::Index k = 1; k < filters.rows(); ++k) filters.row(k) += filters.row(k - 1);
+  return filters;
+}
+
 struct Fit {
   Filters filters;
-  double error = 0;  ///< The worst of the phases, for the first derivative.
+  double error = 0;  ///< The worst relative error of any phase and any order up to the third.
 };
 
 /// Smoothing that leaves `rest` of the blur to the window, whose taps are then fitted by least
-/// squares, so that they also make up for the cut tails and the aliasing of both.
+/// squares, so that they also make up for the cut tails and the aliasing of both. The fit is to the
+/// responses to a step, since images are made of steps and not of impulses.
 Fit fit_window(double sigma, int grid, int window, double rest) {
   Fit fit;
   fit.filters.window = window;
@@ -77,14 +84,20 @@ Fit fit_window(double sigma, int grid, int window, double rest) {
     const double first = -window_lead(window) - static_cast<double>(phase) / grid;
     Eigen::MatrixXd convolution = Eigen::MatrixXd::Zero(length + 2 * radius, length);
     for (int k = 0; k < length; ++k) convolution.col(k).segment(k, smoothing.size()) = smoothing;
-    const Bank wanted =
-        sampled(distances(length + 2 * radius, first - radius), sigma, 2 * reach * sigma);
+    convolution = step_responses(convolution);
+    const Eigen::VectorXd t = distances(length + 2 * radius, first - radius);
+    Bank wanted = sampled(t, sigma, 2 * reach * sigma);
+    fix_moments(wanted, t);
+    wanted = step_responses(wanted);
     // The ridge term stands for the rounding of the smoothed image, which large taps would amplify.
     Eigen::MatrixXd normal = convolution.transpose().lazyProduct(convolution);
     normal.diagonal().array() += 1e-11;
     Bank bank = normal.ldlt().solve(convolution.transpose().lazyProduct(wanted).eval());
     fix_moments(bank, distances(length, first));
-    fit.error = std::max(fit.error, (convolution.lazyProduct(bank.col(1)) - wanted.col(1)).norm());
+    for (int order = 1; order <= 3; ++order) {
+      const double error = (convolution.lazyProduct(bank.col(order)) - wanted.col(order)).norm();
+      fit.error = std::max(fit.error, error / wanted.col(order).norm());
+    }
     bank.conservativeResizeLike(Bank::Zero(window, derivative_orders));
     fit.filters.taps.insert(fit.filters.taps.end(), bank.data(), bank.data() + bank.size());
   }
@@ -97,7 +110,7 @@ Filters fitted_filters(double sigma, int grid) {
   const double typical_rest = std::max(0.9, sigma / 6);
   const int window = round_up(static_cast<int>(std::ceil(8.8 * typical_rest)), layout::step);
   Fit best{{}, std::numeric_limits<double>::infinity()};
-  for (const double factor : {0.9, 0.95, 1.0, 1.05, 1.1}) {
+  for (const double factor : {0.8, 0.9, 1.0, 1.1}) {
     if (factor * typical_rest >= sigma) break;
     Fit fit = fit_window(sigma, grid, window, factor * typical_rest);
     if (fit.error < best.error) best = std::move(fit);

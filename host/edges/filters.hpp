@@ -20,8 +20,8 @@ struct Filters {
   }
 };
 
-/// Symmetric, and exact on ramps. Smoothing and window together match the Gaussian's first
-/// derivative to about 1e-4 of its norm at sigma 2, and to 2e-3 at worst, near sigma 1.2.
+/// Symmetric, and exact on ramps. Smoothing and window together place edgels within about 0.001
+/// pixels of where the whole Gaussian would.
 Filters standard_filters(double sigma, int grid);
 
 /// The original detector's, on a grid of 2: not normalised, lopsided, and shorter for phase (0, 0).

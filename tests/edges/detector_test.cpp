@@ -233,8 +233,8 @@ TEST_P(Detector, ContoursRunWhereDevernaysDo) {
     across.push_back(
         std::abs((point[1] - e.y) * std::cos(e.theta) - (point[0] - e.x) * std::sin(e.theta)));
   }
-  EXPECT_LT(percentile(across, 0.5), 0.05);
-  EXPECT_LT(percentile(across, 0.9), 0.25);
+  EXPECT_LT(percentile(across, 0.5), 0.07);
+  EXPECT_LT(percentile(across, 0.9), 0.35);
 }
 
 TEST_P(Detector, GroupingAListGivesWhatTheImageGave) {

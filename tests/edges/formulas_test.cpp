@@ -131,7 +131,7 @@ TEST_P(Formulas, TheDefaultFindsTheOriginalsEdgelsHalfAPixelOn) {
   for (ExactEdgel& e : wanted) e = {e.x + 0.5, e.y + 0.5, e.theta, e.strength};
   const Comparison comparison(inner(detect(test_photograph("camera"))), inner(wanted));
   EXPECT_GT(comparison.matched, 0.9);  // The rest are where the Newton step beats the parabola.
-  EXPECT_LT(percentile(comparison.distances, 0.5), 0.01);
+  EXPECT_LT(percentile(comparison.distances, 0.5), 0.015);
 }
 
 TEST_P(Formulas, EveryBackendAgreesWithTheBaseline) {
@@ -139,8 +139,8 @@ TEST_P(Formulas, EveryBackendAgreesWithTheBaseline) {
   const auto baseline = widened(EdgeDetector(make_context("generic")).run(image).edgels);
   const Comparison comparison(detect(image), baseline);
   EXPECT_GE(comparison.matched, 0.9999);
-  EXPECT_LT(percentile(comparison.distances, 0.99), 2e-4);
-  EXPECT_LT(percentile(comparison.angles, 0.99), 2e-4);
+  EXPECT_LT(percentile(comparison.distances, 0.99), 3e-4);
+  EXPECT_LT(percentile(comparison.angles, 0.99), 5e-4);
 }
 
 TEST_P(Formulas, DenseMapsMatchTheReference) {

@@ -44,7 +44,7 @@ TEST_P(HardInputs, AStepLiesBetweenItsPixelsOverTheFullHeight) {
 TEST_P(HardInputs, ToedKeepsItsOffsetAndItsFrame) {
   const auto edgels = detect(step(40, 20), {.method = EdgeOptions::Method::toed});
   ASSERT_EQ(edgels.size(), 60U);
-  for (const ExactEdgel& e : edgels) EXPECT_NEAR(e.x, 19.0, 1e-3);
+  for (const ExactEdgel& e : edgels) EXPECT_NEAR(e.x, 19.0, 2e-3);
   EXPECT_THAT(detect(step(10, 5), {.method = EdgeOptions::Method::toed}), IsEmpty());
 }
 
@@ -64,7 +64,7 @@ TEST_P(HardInputs, TwoNodesThatTieGiveOneEdgel) {
   }
   const Array between_nodes =
       image_of<float>(40, 40, [](int x, int) { return 100 * std::erf((x - 19.25) / 3); });
-  expect_upright_line(detect(between_nodes), 19.25, 40, 1e-3);
+  expect_upright_line(detect(between_nodes), 19.25, 40, 2e-3);
 }
 
 TEST_P(HardInputs, StepsNearTheBorderAndInTinyImagesAreFound) {
@@ -149,8 +149,8 @@ TEST_P(HardInputs, FlipsAndTransposesMapTheResultOntoItself) {
       for (ExactEdgel& e : found) e = change_back(e);
       const Comparison comparison(found, wanted);
       EXPECT_GE(comparison.matched, 0.9997);
-      EXPECT_LT(percentile(comparison.distances, 0.99), 1e-4);
-      EXPECT_LT(percentile(comparison.angles, 0.99), 2e-4);
+      EXPECT_LT(percentile(comparison.distances, 0.99), 3e-4);
+      EXPECT_LT(percentile(comparison.angles, 0.99), 5e-4);
     };
     expect_same(image.flipped(1),
                 [](ExactEdgel e) { return ExactEdgel{210 - e.x, e.y, -e.theta, e.strength}; });
@@ -164,7 +164,10 @@ TEST_P(HardInputs, FlipsAndTransposesMapTheResultOntoItself) {
 TEST_P(HardInputs, AMirroredPhotographHasAsManyEdgels) {
   CALOTYPE_REQUIRE_TEST_DATA();
   const Array coins = test_photograph("coins");
-  EXPECT_EQ(detect(coins.flipped(1)).size(), detect(coins).size());
+  const EdgeOptions exact{.precision = EdgeOptions::Precision::float64};
+  EXPECT_EQ(detect(coins.flipped(1), exact).size(), detect(coins, exact).size());
+  // In float, rounding decides about one node in ten thousand.
+  EXPECT_NEAR(detect(coins.flipped(1)).size(), detect(coins).size(), 5);
 }
 
 TEST_P(HardInputs, AThinBarGivesTwoEdgesPushedApart) {

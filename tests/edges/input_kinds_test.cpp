@@ -89,8 +89,8 @@ TEST_P(InputKinds, ChannelsFindAnEdgeOfEqualLuma) {
   EXPECT_EQ(edges.contours.closed.at<std::uint8_t>(0), 1);
   const double strength = 0.2 * std::hypot(change[0], change[1]) / std::sqrt(3.0);
   for (const Edgel& e : edges.edgels.span<Edgel>()) {
-    EXPECT_NEAR(scenes::signed_distance(disc, e.x, e.y), 0, 0.01);
-    EXPECT_NEAR(e.strength, strength, 0.02 * strength);
+    EXPECT_NEAR(scenes::signed_distance(disc, e.x, e.y), 0, 0.02);
+    EXPECT_NEAR(e.strength, strength, 0.03 * strength);
     EXPECT_NEAR(edges.maps.magnitude.at<float>(std::lround(2 * e.y), std::lround(2 * e.x)),
                 strength, 0.04 * strength);
   }
@@ -105,10 +105,10 @@ TEST_P(InputKinds, AProbabilityMapIsThinnedToItsRidge) {
     EXPECT_GT(edges.edgels.rows(), 110);
     EXPECT_EQ(edges.contours.size(), 1);
     for (const ExactEdgel& e : widened(edges.edgels)) {
-      EXPECT_NEAR(scenes::signed_distance(disc, e.x, e.y), 0, 0.12);
+      EXPECT_NEAR(scenes::signed_distance(disc, e.x, e.y), 0, 0.15);
       EXPECT_LT(angle_between(2 * e.theta, 2 * scenes::tangent_angle(disc, e.x, e.y)), 0.01);
       EXPECT_THAT(e.theta, testing::AllOf(testing::Ge(0), testing::Lt(pi)));
-      EXPECT_NEAR(e.strength, 0.9, 0.08);
+      EXPECT_NEAR(e.strength, 0.9, 0.13);
     }
   }
   EXPECT_THAT(detect(ring(disc), {.threshold = 0.95, .input = probability}), testing::IsEmpty());

@@ -40,7 +40,7 @@ std::vector<Tap> standard_taps(double point, double sigma) {
   add(0, 0, 1 / moment(0, 0) - 1);
   for (int order = 1; order < 4; ++order) add(order, 0, -moment(order, 0));
   add(1, 1, -1 / moment(1, 1) - 1);
-  add(3, 1, moment(3, 1));
+  for (const int order : {0, 2, 3}) add(order, 1, moment(order, 1));
   return taps;
 }
 
@@ -154,7 +154,8 @@ std::vector<ExactEdgel> ReferenceDetector::edgels() const {
       const double newton = -m * f2 / (m * f3 - f2 * f2);
       if (m * f3 - f2 * f2 < 0 && std::abs(newton) <= std::max(0.5, 1.0 / grid)) step = newton;
       const double x = 1.0 * u / grid + step * nx, y = 1.0 * v / grid + step * ny;
-      edgels.push_back({x, y, orientation(derivatives_at(x, y)), strength});
+      const Derivatives there = derivatives_at(x, y);
+      edgels.push_back({x, y, orientation(there), std::hypot(there[1][0], there[0][1])});
     }
   }
   return edgels;
