@@ -1,5 +1,5 @@
-// Collection on the GPU: one pass turns the ridge map's signs into bits and counts, and a second
-// refines the nodes of each block's bits straight into their places in the list.
+// Collection on the GPU. One pass turns the ridge map's signs into bits and counts; a second writes
+// each marked node into its place in the list; a third, evenly loaded, refines the list in place.
 #include <cub/block/block_reduce.cuh>
 #include <cub/block/block_scan.cuh>
 
@@ -28,7 +28,7 @@ template <class Real, int Threads>
 __global__ __launch_bounds__(Threads) void mark_nodes(const BandJob<Real> job, const Words words) {
   const int word = blockIdx.x * Threads + threadIdx.x;
   const int lane = threadIdx.x % warp_size;
-  const int clamped = min(word, words.count - 1);
+  const int clamped = word < words.count ? word : 0;
   const int first_u = clamped % words.per_row * warp_size;
   const int start = (job.first_v + clamped / words.per_row) * job.ridge_pitch + first_u;
   // The warp reads each lane's word together, with all its loads in flight at once.
@@ -58,14 +58,27 @@ struct ThreadNode {
   int window;
   int u;
   int v;
-  const Real* corner;
+  int corner;
   const Real* taps_x;
   const Real* taps_y;
 
   __device__ void load(int plane, int row, int column, Real (&four)[4]) const {
-    const Real* first = corner + plane * job.smooth_plane + row * job.smooth_pitch + column;
+    const Real* first = job.smooth + plane * job.smooth_plane + row * job.smooth_pitch + column;
+    if constexpr (sizeof(Real) == sizeof(float)) {
+      // A warp's windows are scattered, so the cache is busy per request and not per byte.
+      const auto* aligned = reinterpret_cast<const float4*>(first + (corner & ~3));
+      const float4 low = __ldg(aligned);
+      const float4 high = __ldg(aligned + 1);
+      const float eight[] = {low.x, low.y, low.z, low.w, high.x, high.y, high.z, high.w};
+      float five[5];
 #pragma unroll
-    for (int k = 0; k < 4; ++k) four[k] = __ldg(first + k);
+      for (int k = 0; k < 5; ++k) five[k] = (corner & 2) != 0 ? eight[k + 2] : eight[k];
+#pragma unroll
+      for (int k = 0; k < 4; ++k) four[k] = (corner & 1) != 0 ? five[k + 1] : five[k];
+    } else {
+#pragma unroll
+      for (int k = 0; k < 4; ++k) four[k] = __ldg(first + corner + k);
+    }
   }
   __device__ Real tap_x(int order, int k) const { return taps_x[order * window + k]; }
   __device__ Real tap_y(int order, int k) const { return taps_y[order * window + k]; }
@@ -83,52 +96,67 @@ struct alignas(4 * sizeof(Real)) PackedEdgel {
   Real x, y, theta, strength;
 };
 
-/// `totals` holds the edgels above this band, and receives those down to its end.
-template <class Real, int Threads, Field Kind, bool Compact>
-__global__ __launch_bounds__(Threads) void refine_nodes(const __grid_constant__ BandJob<Real> job,
-                                                        const Words words,
-                                                        const std::int64_t* above,
-                                                        std::int64_t* total) {
-  using Reduce = cub::BlockReduce<int, Threads>;
-  using Scan = cub::BlockScan<int, Threads>;
-  __shared__ typename Reduce::TempStorage reduce_storage;
-  __shared__ typename Scan::TempStorage scan_storage;
-  __shared__ std::uint16_t nodes[Threads * warp_size];
-  __shared__ std::int64_t first_index;
+/// The places in the list before and after a band's edgels.
+struct ListRange {
+  const std::int64_t* begin;  ///< Null for the first band.
+  std::int64_t* end;
+  std::int64_t* end_on_host;  ///< Page-locked, which saves a copy before the wait.
 
-  int earlier = 0;
-  for (int block = threadIdx.x; block < blockIdx.x; block += Threads) {
-    earlier += words.block_counts[block];
-  }
-  std::uint32_t bits = words.bits[blockIdx.x * Threads + threadIdx.x];
-  earlier = Reduce(reduce_storage).Sum(earlier);
-  int slot = 0;
-  int count = 0;
-  Scan(scan_storage).ExclusiveSum(__popc(bits), slot, count);
-  for (; bits != 0; bits &= bits - 1) nodes[slot++] = threadIdx.x * warp_size + __ffs(bits) - 1;
-  if (threadIdx.x == 0) {
-    first_index = (above != nullptr ? *above : 0) + earlier;
-    if (blockIdx.x == gridDim.x - 1) *total = first_index + count;
-  }
-  __syncthreads();
+  __device__ std::int64_t first() const { return begin != nullptr ? *begin : 0; }
+};
 
+template <class Real>
+__device__ int2& node_in(const BandJob<Real>& job, std::int64_t index) {
+  return *reinterpret_cast<int2*>(job.edgels + 4 * index);
+}
+
+template <class Real, int Threads>
+__global__ __launch_bounds__(Threads) void list_nodes(const BandJob<Real> job, const Words words,
+                                                      const ListRange range) {
+  const int word = blockIdx.x * Threads + threadIdx.x;
+  std::uint32_t bits = words.bits[word];
+  // The earlier blocks' counts ride in the upper half of the scan of this block's own.
+  std::uint64_t counts = __popc(bits);
+  for (unsigned block = threadIdx.x; block < blockIdx.x; block += Threads) {
+    counts += static_cast<std::uint64_t>(words.block_counts[block]) << 32;
+  }
+  using Scan = cub::BlockScan<std::uint64_t, Threads, cub::BLOCK_SCAN_WARP_SCANS>;
+  __shared__ typename Scan::TempStorage storage;
+  std::uint64_t before = 0;
+  std::uint64_t all = 0;
+  Scan(storage).ExclusiveSum(counts, before, all);
+
+  std::int64_t index = range.first() + (all >> 32) + static_cast<std::uint32_t>(before);
+  for (; bits != 0; bits &= bits - 1, ++index) {
+    if (index >= job.capacity) continue;
+    node_in(job, index) = {word % words.per_row * warp_size + lowest_bit(bits),
+                           job.first_v + word / words.per_row};
+  }
+  if (word == gridDim.x * Threads - 1) *range.end_on_host = *range.end = index;
+}
+
+template <class Real, Field Kind, bool Compact>
+__global__ void refine_nodes(const __grid_constant__ BandJob<Real> job, const ListRange range) {
   const RefineRules<Real>& rules = job.rules;
   const int phases = rules.grid() - 1;
   const Real spacing = Real{1} / rules.grid();
-  for (int item = threadIdx.x; item < count && first_index + item < job.capacity; item += Threads) {
-    const int word = blockIdx.x * Threads + nodes[item] / warp_size;
-    const int u = word % words.per_row * warp_size + nodes[item] % warp_size;
-    const int v = job.first_v + word / words.per_row;
+  const std::int64_t end = min(*range.end, job.capacity);
+  for (std::int64_t index = range.first() + blockIdx.x * blockDim.x + threadIdx.x; index < end;
+       index += gridDim.x * blockDim.x) {
+    const auto [u, v] = node_in(job, index);
     const auto taps = [&](int along, int across) {
       const Real* first = rules.taps + rules.taps_offset(along & phases, across & phases);
       return static_cast<const Real*>(__builtin_assume_aligned(first, 16));
     };
-    const ThreadNode<Real> node{job,       Compact ? compact_window : rules.window, u,
-                                v,         job.smooth + job.window_corner(u, v),    taps(u, v),
+    const ThreadNode<Real> node{job,
+                                Compact ? compact_window : rules.window,
+                                u,
+                                v,
+                                job.window_corner(u, v),
+                                taps(u, v),
                                 taps(v, u)};
     const RefinedEdgel<Real> edgel = refine<Kind, Compact>(
         job, node, Vector2<Real>{job.image_u(u) * spacing, job.image_v(v) * spacing});
-    const std::int64_t index = first_index + item;
     reinterpret_cast<PackedEdgel<Real>*>(job.edgels)[index] = {edgel.x, edgel.y, edgel.theta,
                                                                edgel.strength};
     job.store_extras(index, u, v, edgel.x, edgel.y, edgel.curvature_shift);
@@ -140,7 +168,10 @@ class CudaCollector final : public Collector<Real> {
  public:
   explicit CudaCollector(Engine& engine)
       : engine_(engine),
-        threads_(engine.knob(kernels::edges_collect, "threads")),
+        list_threads_(engine.knob(kernels::edges_collect, "list_threads")),
+        refine_threads_(engine.knob(kernels::edges_collect, "refine_threads")),
+        refine_blocks_(engine.knob(kernels::edges_collect, "refine_blocks_per_multiprocessor") *
+                       engine.gpu().multiprocessors()),
         band_bytes_(std::int64_t{engine.knob(kernels::edges_collect, "band_megabytes")} << 20),
         totals_(engine.allocate<std::int64_t>({2})),
         count_(engine.allocate_host(DType::i64, {1})) {}
@@ -160,13 +191,16 @@ class CudaCollector final : public Collector<Real> {
     std::int64_t* const count = count_.pointer<std::int64_t>();
     for (int band = 0; band < bands; ++band) {
       const BandJob<Real> job = produce(band, 0);
-      const std::int64_t* above = band > 0 ? totals + (band - 1) % 2 : nullptr;
-      // The last band writes to page-locked memory, which saves a copy before the wait.
-      std::int64_t* total = band + 1 < bands ? totals + band % 2 : count;
+      const ListRange range{band > 0 ? totals + (band - 1) % 2 : nullptr, totals + band % 2, count};
       const KernelClock::Span span(engine_.clock(), kernels::edges_collect.name, {});
-      if (threads_ == 64) launch<64>(job, above, total);
-      if (threads_ == 128) launch<128>(job, above, total);
-      if (threads_ == 256) launch<256>(job, above, total);
+      if (list_threads_ == 128) list<128>(job, range);
+      if (list_threads_ == 256) list<256>(job, range);
+      if (list_threads_ == 512) list<512>(job, range);
+      with_refinement(job.rules, [&]<Field Kind, bool Compact>() {
+        refine_nodes<Real, Kind, Compact>
+            <<<refine_blocks_, refine_threads_, 0, engine_.gpu().stream()>>>(job, range);
+      });
+      check_launch("edges_collect");
     }
     engine_.synchronize();
     return *count;
@@ -174,24 +208,22 @@ class CudaCollector final : public Collector<Real> {
 
  private:
   template <int Threads>
-  void launch(const BandJob<Real>& job, const std::int64_t* above, std::int64_t* total) {
+  void list(const BandJob<Real>& job, const ListRange& range) {
     const int per_row = (job.end_u + warp_size - 1) / warp_size;
-    const int count = std::max(per_row * (job.end_v - job.first_v), 1);
-    const int blocks = (count + Threads - 1) / Threads;
+    const int count = per_row * (job.end_v - job.first_v);
+    const int blocks = count / Threads + 1;
     const Array bits = engine_.allocate<std::uint32_t>({blocks * Threads});
     const Array counts = engine_.allocate<int>({blocks});
     const Words words{bits.pointer<std::uint32_t>(), counts.pointer<int>(), per_row, count};
     cudaStream_t stream = engine_.gpu().stream();
     mark_nodes<Real, Threads><<<blocks, Threads, 0, stream>>>(job, words);
-    with_refinement(job.rules, [&]<Field Kind, bool Compact>() {
-      refine_nodes<Real, Threads, Kind, Compact>
-          <<<blocks, Threads, 0, stream>>>(job, words, above, total);
-    });
-    check_launch("edges_collect");
+    list_nodes<Real, Threads><<<blocks, Threads, 0, stream>>>(job, words, range);
   }
 
   Engine& engine_;
-  int threads_;
+  int list_threads_;
+  int refine_threads_;
+  int refine_blocks_;
   std::int64_t band_bytes_;
   Array totals_;
   Array count_;

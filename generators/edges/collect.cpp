@@ -6,7 +6,10 @@ namespace calotype {
 
 KernelDefinition define_kernel() {
   return {.cpu_knobs = {{"band_rows", {8, 16, 24, 32, 48, 64, 96, 128}}},
-          .cuda_knobs = {{"threads", {64, 128, 256}}, {"band_megabytes", {16, 24, 32, 40, 52}}}};
+          .cuda_knobs = {{"list_threads", {128, 256, 512}},
+                         {"refine_threads", {32, 64, 128, 256}},
+                         {"refine_blocks_per_multiprocessor", {4, 6, 8, 12, 16, 24, 32}},
+                         {"band_megabytes", {16, 24, 32, 40, 52}}}};
 }
 
 }  // namespace calotype

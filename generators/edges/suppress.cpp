@@ -44,7 +44,7 @@ class Suppress : public KernelGenerator<Suppress> {
   }
 
   void generate() {
-    const Expr window = compact ? Expr(compact_window) : taps.dim(0).extent();
+    const Expr window = compact ? Expr(compact_window) : max(taps.dim(0).extent(), layout::step);
     using Orders = std::vector<Derivatives::Order>;
     d_ = Derivatives(smooth, {taps, window, compact ? compact_window : layout::step, grid, coupled},
                      field == Field::probability ? Orders{{0, 0}, {2, 0}, {1, 1}, {0, 2}}
@@ -161,20 +161,23 @@ class Suppress : public KernelGenerator<Suppress> {
     d_.across_sums.accumulate_at({slope_, v}, x, 1);
     stage_in_registers(d_.down.in(d_.across_sums.sums), d_.across_sums.each_step());
 
-    const int down_rows = knobs["down_rows"];
+    const int down_rows = std::min(knobs["down_rows"], threads_y * rows / grid + 2);
     d_.down.compute_at(ridge, u_)
         .store_in(MemoryType::GPUShared)
         .align_storage(x, layout::step)
         .align_bounds(v, grid)
-        .tile(x, v, ui, vi, layout::step, down_rows * grid, TailStrategy::RoundUp)
+        .split(x, x, ui, layout::step, TailStrategy::RoundUp)
+        .split(v, v, vi, down_rows * grid, TailStrategy::ShiftInwards)
+        .reorder(ui, vi, x, v)
         .fuse(x, v, tx)
         .split(tx, round, tx, threads_x * threads_y, TailStrategy::GuardWithIf)
         .split(tx, ty, tx, threads_x)
         .vectorize(ui)
         .unroll(vi)
         .gpu_threads(tx, ty);
-    if (coupled) d_.down.reorder(ui, vi, a, round, d_.c, tx, ty);
-    if (!coupled) d_.down.reorder(ui, vi, round, d_.c, tx, ty);
+    std::vector<VarOrRVar> order{ui, vi, round, d_.c, tx, ty};
+    if (coupled) order.insert(order.begin() + 2, a);
+    d_.down.reorder(order);
     d_.down_sums.accumulate_at({d_.down, coupled ? a : round}, x, layout::step);
   }
 

@@ -55,10 +55,14 @@ void fix_moments(Bank& bank, const Eigen::VectorXd& t) {
   }
 }
 
-/// Each column's response to a step.
-Eigen::MatrixXd step_responses(Eigen::MatrixXd filters) {
-  for (Eigen::Index k = 1; k < filters.rows(); ++k) filters.row(k) += filters.row(k - 1);
-  return filters;
+/// Each column's response to a step from -1 to 1, which treats left and right alike.
+Eigen::MatrixXd step_responses(const Eigen::MatrixXd& filters) {
+  Eigen::MatrixXd responses(filters.rows() + 1, filters.cols());
+  responses.row(0) = filters.colwise().sum();
+  for (Eigen::Index k = 0; k < filters.rows(); ++k) {
+    responses.row(k + 1) = responses.row(k) - 2 * filters.row(k);
+  }
+  return responses;
 }
 
 struct Fit {
