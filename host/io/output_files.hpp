@@ -1,0 +1,50 @@
+// Output that appears whole or not at all.
+#pragma once
+
+#include <deque>
+#include <filesystem>
+#include <string>
+#include <string_view>
+
+namespace calotype::io {
+
+/// A file being written under a hidden, temporary name. An OutputSet makes it.
+class OutputFile {
+ public:
+  OutputFile(std::filesystem::path path, const std::string& recipe);
+  OutputFile(const OutputFile&) = delete;
+  OutputFile& operator=(const OutputFile&) = delete;
+  ~OutputFile();
+
+  /// Unbuffered: pass large pieces.
+  void write(std::string_view bytes);
+
+ private:
+  friend class OutputSet;
+
+  std::filesystem::path path_;
+  std::filesystem::path temporary_;
+  int descriptor_ = -1;
+};
+
+/// The files of one result. They take their names at `commit`; without it they vanish, and what had
+/// those names before stays.
+class OutputSet {
+ public:
+  /// `recipe` is a short text that stands for the inputs and options: see `is_made_by`.
+  explicit OutputSet(std::string recipe = {}) : recipe_(std::move(recipe)) {}
+
+  /// Makes the folder too, if it is missing.
+  OutputFile& add(const std::filesystem::path& path) { return files_.emplace_back(path, recipe_); }
+  void commit();
+
+ private:
+  std::string recipe_;
+  std::deque<OutputFile> files_;
+};
+
+/// Whether the file exists and is not known to come from another recipe. The recipe is kept in an
+/// extended attribute, which some file systems and most copies drop.
+bool is_made_by(const std::filesystem::path& path, const std::string& recipe);
+
+}  // namespace calotype::io
