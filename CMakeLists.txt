@@ -33,7 +33,10 @@ foreach(pipeline IN LISTS CALOTYPE_PIPELINES)
 endforeach()
 
 if(CALOTYPE_PROGRAM OR CALOTYPE_TESTS)
+  include(cmake/OpenCV.cmake)
   add_subdirectory(host/scenes)
+  add_subdirectory(host/io)
+  add_subdirectory(host/cli)
 endif()
 
 if(CALOTYPE_TESTS)

@@ -8,8 +8,9 @@ file(GLOB test_sources CONFIGURE_DEPENDS */*.cpp)
 add_executable(calotype_tests ${test_sources})
 target_include_directories(calotype_tests SYSTEM PRIVATE ${CALOTYPE_RAPIDCHECK_INCLUDE})
 target_link_libraries(calotype_tests PRIVATE
-  calotype calotype_internal calotype_scenes calotype_schedule
+  calotype calotype_cli calotype_internal calotype_scenes calotype_schedule nlohmann_json::nlohmann_json
   GTest::gmock GTest::gtest_main ${CALOTYPE_RAPIDCHECK_LIBRARY})
+add_dependencies(calotype_tests calotype_program)  # tests/cli runs it.
 target_link_options(calotype_tests PRIVATE -static-libstdc++ -static-libgcc)
 # The library does the heavy work; the tests' own code only needs to compile quickly.
 target_compile_options(calotype_tests PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-O1>)

@@ -1,0 +1,115 @@
+#include "host/cli/common/pipeline_command.hpp"
+
+#include <algorithm>
+#include <array>
+
+#include "host/cli/common/batch.hpp"
+#include "host/cli/common/items.hpp"
+#include "host/cli/common/reports.hpp"
+#include "runtime/fail.hpp"
+#include "runtime/stopwatch.hpp"
+
+namespace calotype::cli {
+namespace {
+
+using State = ItemResult::State;
+
+Json options_json(const std::vector<Option>& options) {
+  Json object = Json::object();
+  for (const Option& option : options) {
+    object.add(option.name(), std::visit([](auto value) { return Json(value); }, option.value()));
+  }
+  return object;
+}
+
+Json item_json(const Item& item, const ItemResult& result) {
+  constexpr std::array state_names{"done", "skipped", "failed"};
+  Json object = Json::object();
+  object.add("input", item.name()).add("status", state_names.at(static_cast<int>(result.state)));
+  if (result.state == State::failed) return object.add("error", result.error);
+  Json outputs = Json::array();
+  for (const std::filesystem::path& output : item.outputs) outputs.push(output.string());
+  object.add("outputs", outputs);
+  if (result.state == State::skipped) return object;
+  return object.add("counts", json_of(result.report.counts))
+      .add("seconds", result.seconds.json())
+      .add("stages", json_of(result.report.seconds));
+}
+
+struct Totals {
+  Report report;
+  Seconds seconds;
+};
+
+Totals add_up(const std::vector<ItemResult>& results) {
+  Totals totals;
+  for (const ItemResult& result : results) {
+    totals.seconds.read += result.seconds.read;
+    totals.seconds.compute += result.seconds.compute;
+    totals.seconds.write += result.seconds.write;
+    add_counts(totals.report, result.report);
+  }
+  return totals;
+}
+
+/// "3 done, 1 failed in 0.12 s: 70210 edgels"
+std::string summary(const std::vector<ItemResult>& results, const Totals& totals, double seconds) {
+  const auto number = [&](State state) {
+    return std::ranges::count(results, state, &ItemResult::state);
+  };
+  std::string line = fmt::format("{} done", number(State::done));
+  if (number(State::skipped) > 0) line += fmt::format(", {} skipped", number(State::skipped));
+  if (number(State::failed) > 0) line += fmt::format(", {} failed", number(State::failed));
+  line += fmt::format(" in {:.3f} s", seconds);
+  for (const char* separator = ":"; const auto& [name, value] : totals.report.counts) {
+    line += fmt::format("{} {} {}", std::exchange(separator, ","), value, name);
+  }
+  return line;
+}
+
+}  // namespace
+
+void PipelineCommand::declare(Parser& parser) {
+  parser.section("Files");
+  parser.add_text("output,o", "PATH", output_, "where the results go (required)");
+  declare_files(parser);
+  parser.add({"resume", resume_, "skip what is done already, from the same inputs and options"});
+  parser.section("Options");
+  parser.add(options());
+}
+
+Status PipelineCommand::run(const Call& call) {
+  const Stopwatch watch;
+  if (output_.empty()) fail(Error::Kind::invalid_option, "say where the results go, with -o");
+  const std::vector<Item> work = items(call);
+  check_outputs(work);
+
+  const Context context(call.device());
+  const Json recorded = options_json(options());
+  const std::vector<ItemResult> results = run_batch(work, plan(context),
+                                                    {.threads = context.device().threads,
+                                                     .options = recorded.text(),
+                                                     .resume = resume_,
+                                                     .show_progress = !call.quiet});
+
+  const Totals totals = add_up(results);
+  const double elapsed = watch.seconds();
+  if (call.json) {
+    Json list = Json::array();
+    for (std::size_t index = 0; index < work.size(); ++index) {
+      list.push(item_json(work[index], results[index]));
+    }
+    Json report = start_report(*this, context.device());
+    report.add("options", recorded)
+        .add("counts", json_of(totals.report.counts))
+        .add("seconds", totals.seconds.json().add("elapsed", elapsed))
+        .add("items", list);
+    print(report.text() + '\n');
+  } else if (!call.quiet) {
+    tell(summary(results, totals, elapsed));
+  }
+  const bool failed = std::ranges::count(results, State::failed, &ItemResult::state) > 0;
+  return failed ? Status::failed_job : Status::success;
+}
+
+}  // namespace calotype::cli

@@ -1,0 +1,45 @@
+// The three steps of a pipeline's command. Each hands back the next, with its data bound:
+//
+//   Read read = command.plan(context);    once
+//   Compute compute = read(item);         on any thread
+//   Outcome outcome = compute(progress);  one at a time; as often as wanted
+//   outcome.write(files, threads);        on any thread; once
+//
+// So batches, `bench` and whatever else drives a command need to know nothing of its types.
+#pragma once
+
+#include <filesystem>
+#include <functional>
+#include <string>
+#include <vector>
+
+#include "calotype/array.hpp"
+#include "calotype/context.hpp"
+#include "calotype/report.hpp"
+
+#include "host/io/output_files.hpp"
+#include "runtime/thread_pool.hpp"
+
+namespace calotype::cli {
+
+/// What succeeds or fails as one: an image, a pair, a frame.
+struct Item {
+  /// Every file that the result depends on. The first names the item in messages.
+  std::vector<std::filesystem::path> inputs;
+  std::vector<std::filesystem::path> outputs;
+
+  std::string name() const { return inputs.front().string(); }
+};
+
+struct Outcome {
+  Report report;
+  /// Every array of the result, finished, on the host or the device.
+  std::vector<Array> arrays;
+  /// Writes the item's outputs. It does not use the context.
+  std::function<void(io::OutputSet& files, ThreadPool& threads)> write = {};
+};
+
+using Compute = std::function<Outcome(const Progress& progress)>;
+using Read = std::function<Compute(const Item& item)>;
+
+}  // namespace calotype::cli

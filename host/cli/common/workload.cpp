@@ -1,0 +1,59 @@
+#include "host/cli/common/workload.hpp"
+
+#include <algorithm>
+
+#include "host/cli/common/reports.hpp"
+#include "runtime/stopwatch.hpp"
+
+namespace calotype::cli {
+
+bool includes(Devices devices, const Device& device) {
+  return devices == Devices::both || (devices == Devices::cpu) == device.location.is_host();
+}
+
+Workload workload_of(const std::shared_ptr<PipelineCommand>& command, const Call& call) {
+  const auto prepare = [command, items = command->items(call)](const Context& context) -> Compute {
+    std::vector<Compute> steps;
+    std::ranges::transform(items, std::back_inserter(steps), command->plan(context));
+    return [command, steps](const Progress& progress) {
+      Outcome all;
+      for (const Compute& step : steps) {
+        const Outcome one = step(progress);
+        add_counts(all.report, one.report);
+        all.arrays.insert(all.arrays.end(), one.arrays.begin(), one.arrays.end());
+      }
+      return all;
+    };
+  };
+  return {std::string(command->usage().name), Devices::both, prepare};
+}
+
+std::vector<Array> host_arrays(const Context& context, const Outcome& outcome) {
+  std::vector<Array> arrays = outcome.arrays;
+  for (Array& array : arrays) {
+    if (!array.location().is_host()) array = context.copy_to_host(array);
+  }
+  return arrays;
+}
+
+Timing time_warm_runs(const Compute& compute, double seconds) {
+  // The first run fills the pools; the next ones let the clocks rise.
+  compute({});
+  for (const Stopwatch warming; warming.seconds() < seconds / 5;) compute({});
+
+  Timing timing;
+  std::vector<double> times;
+  for (const Stopwatch total; times.size() < 3 || total.seconds() < seconds;) {
+    const Stopwatch watch;
+    Outcome outcome = compute({});
+    times.push_back(watch.seconds());
+    timing.report = std::move(outcome.report);
+  }
+  std::ranges::sort(times);
+  timing.median_seconds = (times[(times.size() - 1) / 2] + times[times.size() / 2]) / 2;
+  timing.least_seconds = times.front();
+  timing.runs = static_cast<int>(times.size());
+  return timing;
+}
+
+}  // namespace calotype::cli

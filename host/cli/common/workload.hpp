@@ -1,0 +1,41 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "host/cli/common/pipeline_command.hpp"
+#include "host/cli/common/steps.hpp"
+
+namespace calotype::cli {
+
+enum class Devices { cpu, cuda, both };
+
+bool includes(Devices devices, const Device& device);
+
+/// A compute step with its input: what gets timed.
+struct Workload {
+  std::string name;
+  Devices devices = Devices::both;
+  /// Makes the input and plans on the context. Each call of the result computes once, to the end.
+  std::function<Compute(const Context&)> prepare;
+};
+
+/// The compute step of a command, over all the items of a call that it has parsed.
+Workload workload_of(const std::shared_ptr<PipelineCommand>& command, const Call& call);
+
+/// The outcome's arrays in host memory, to compare one run with another.
+std::vector<Array> host_arrays(const Context& context, const Outcome& outcome);
+
+struct Timing {
+  double median_seconds = 0;
+  double least_seconds = 0;
+  int runs = 0;
+  Report report;  ///< Of the last run.
+};
+
+/// Warms the step up, then repeats it for about `seconds`, and at least three times.
+Timing time_warm_runs(const Compute& compute, double seconds);
+
+}  // namespace calotype::cli
