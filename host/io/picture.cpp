@@ -93,7 +93,7 @@ Canvas::Canvas(const View& image, std::int64_t width, std::int64_t height)
 
 void Canvas::line(double x0, double y0, double x1, double y1, Colour colour) {
   cv::line(to_opencv(pixels_), picture_point(x0, y0, zoom_), picture_point(x1, y1, zoom_),
-           bgr(colour), zoom_ >= 6 ? 2 : 1, cv::LINE_AA, fraction_bits);
+           bgr(colour), zoom_ >= 3 ? 2 : 1, cv::LINE_AA, fraction_bits);
 }
 
 void Canvas::dot(double x, double y, double radius, Colour colour) {

@@ -11,7 +11,7 @@
 
 #include "host/cli/common/benchmark.hpp"
 #include "host/cli/common/items.hpp"
-#include "tests/io/scratch_folder.hpp"
+#include "tests/support/scratch_folder.hpp"
 
 namespace calotype::cli {
 namespace {

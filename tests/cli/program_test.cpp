@@ -9,8 +9,8 @@
 #include "generators/schedule/process.hpp"
 #include "host/io/image.hpp"
 #include "host/io/text_input.hpp"
-#include "tests/io/scratch_folder.hpp"
 #include "tests/support/devices.hpp"
+#include "tests/support/scratch_folder.hpp"
 
 namespace calotype {
 namespace {

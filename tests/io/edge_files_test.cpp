@@ -6,8 +6,8 @@
 #include "host/io/edges/write.hpp"
 #include "host/io/image.hpp"
 #include "host/scenes/random.hpp"
-#include "tests/io/scratch_folder.hpp"
 #include "tests/support/errors.hpp"
+#include "tests/support/scratch_folder.hpp"
 #include "tests/support/test_data.hpp"
 
 namespace calotype {
@@ -143,8 +143,7 @@ TEST_F(EdgeFiles, ErrorsNameTheLine) {
       {"WIDTH=70000\n", "line 1: 70000 is not a whole number from 1 to 65536"},
       {"# note\n1 2 3 4\n", "line 2: expected WIDTH="}};
   for (const auto& [text, cause] : cases) {
-    EXPECT_THAT([&, &content = text] { read(content); },
-                test::fails_with(Error::Kind::invalid_input, cause));
+    EXPECT_THAT([&] { read(text); }, test::fails_with(Error::Kind::invalid_input, cause));
   }
 }
 

@@ -11,8 +11,8 @@
 #include "calotype/interop/opencv.hpp"
 
 #include "host/io/npy.hpp"
-#include "tests/io/scratch_folder.hpp"
 #include "tests/support/errors.hpp"
+#include "tests/support/scratch_folder.hpp"
 
 namespace calotype {
 namespace {

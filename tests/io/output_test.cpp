@@ -1,14 +1,14 @@
 // Numbers as text, and files that appear whole.
 #include <fmt/format.h>
 #include <gmock/gmock.h>
-#include <rapidcheck.h>
 
 #include <cmath>
 #include <cstdio>
 
 #include "host/io/text_output.hpp"
-#include "tests/io/scratch_folder.hpp"
 #include "tests/support/errors.hpp"
+#include "tests/support/scratch_folder.hpp"
+#include "tests/support/seeded_property.hpp"
 
 namespace calotype {
 namespace {
@@ -29,19 +29,6 @@ std::string by_printf(double value, int decimals) {
   return text;
 }
 
-template <class Property>
-void check_property(const Property& property) {
-  rc::detail::TestParams seeded;
-  seeded.seed = 1;
-  seeded.maxSuccess = 3000;
-  rc::detail::TestListenerAdapter silent;
-  const auto result =
-      rc::detail::checkTestable(property, rc::detail::TestMetadata{}, seeded, silent);
-  std::ostringstream account;
-  rc::detail::printResultMessage(result, account);
-  EXPECT_TRUE(result.template is<rc::detail::SuccessResult>()) << account.str();
-}
-
 /// Spread evenly over the exponents, whatever size RapidCheck has reached.
 double any_number(int least_exponent, int most_exponent) {
   const auto pick = [](std::int64_t least, std::int64_t most) {
@@ -52,7 +39,7 @@ double any_number(int least_exponent, int most_exponent) {
 }
 
 TEST(NumberText, FloatsPrintAsPrintfDoes) {
-  check_property([] {
+  test::check_seeded(2000, [] {
     const auto value = static_cast<float>(any_number(-30, 26));
     for (int decimals = 1; decimals <= 12; ++decimals) {
       RC_ASSERT(printed(io::Fixed{value, decimals}) == by_printf(value, decimals));
@@ -64,7 +51,7 @@ TEST(NumberText, FloatsPrintAsPrintfDoes) {
 }
 
 TEST(NumberText, SignificantDigitsSurviveAtAnyScale) {
-  check_property([] {
+  test::check_seeded(2000, [] {
     const double value = any_number(-120, 120);
     RC_ASSERT(std::abs(std::stod(printed(io::Significant{value, 6})) - value) <=
               5.1e-6 * std::abs(value));

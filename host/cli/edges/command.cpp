@@ -4,6 +4,7 @@
 #include "host/cli/common/pipeline_command.hpp"
 #include "host/cli/edges/edges.hpp"
 #include "host/cli/edges/outputs.hpp"
+#include "host/edges/options.hpp"
 #include "host/io/edges/read.hpp"
 #include "host/io/image.hpp"
 #include "runtime/fail.hpp"
@@ -39,8 +40,8 @@ class EdgesCommand final : public PipelineCommand {
     if (!orientation_path_.empty() && options_.input != EdgeOptions::Input::probability) {
       fail(Error::Kind::invalid_option, "--orientation needs --input probability");
     }
-    options_.contours = options_.contours || options_.high || options_.min_length > 0 ||
-                        std::ranges::count(formats_, "cem") > 0;
+    if (std::ranges::count(formats_, "cem") > 0) options_.contours = true;
+    options_ = edges::resolved(options_);
     outputs_ = edge_outputs(options_, formats_, call.plot);
     masks_ = Companions(mask_path_);
     orientations_ = Companions(orientation_path_);
