@@ -91,7 +91,9 @@ class Text {
   Text& operator<<(Significant number) {
     const double magnitude = std::abs(number.value);
     int decimals = number.digits - 1;
-    for (double scaled = magnitude; scaled < 1 && scaled > 0; scaled *= 10) ++decimals;
+    for (int zeros = 0; decimals <= max_decimals; ++zeros, ++decimals) {
+      if (magnitude == 0 || !(magnitude * powers_of_ten[zeros] < 1)) break;
+    }
     if (decimals > max_decimals) return append_unusual(number.value, number.digits - 1);
     return *this << Fixed{number.value, std::max(decimals, 4)};
   }

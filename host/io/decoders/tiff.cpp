@@ -161,7 +161,7 @@ Array decode_tiff(const InputFile& file) {
   check_claims(tiff, file);
   const int meaning = tiff.field<std::uint16_t>(TIFFTAG_PHOTOMETRIC, PHOTOMETRIC_MINISBLACK);
   const bool grey = meaning == PHOTOMETRIC_MINISBLACK || meaning == PHOTOMETRIC_MINISWHITE;
-  if (tiff.bits() < 8 || !(grey || meaning == PHOTOMETRIC_RGB)) return read_rendered(tiff, grey);
+  if (tiff.bits() < 8 || (!grey && meaning != PHOTOMETRIC_RGB)) return read_rendered(tiff, grey);
   return read_samples(tiff, sample_type(tiff, file));
 }
 

@@ -43,22 +43,25 @@ inline Array from_dlpack(DLManagedTensor* tensor) {
     Array array;
     DLManagedTensor managed;
   };
-  auto* held = new Export{array, {}};
-  held->managed.manager_ctx = held;
-  held->managed.deleter = [](DLManagedTensor* self) {
+  const auto release = [](DLManagedTensor* self) {
     delete static_cast<Export*>(self->manager_ctx);
   };
   const detail::ElementType element = detail::element_type_of(array.type());
-  DLTensor& tensor = held->managed.dl_tensor;
-  tensor.data = array.data();
-  tensor.device =
-      array.location().is_host() ? DLDevice{kDLCPU, 0} : DLDevice{kDLCUDA, array.location().gpu};
-  tensor.dtype = {static_cast<std::uint8_t>(element.code), static_cast<std::uint8_t>(element.bits),
-                  1};
-  // A default-made array has no axes and no elements; without axes DLPack would mean one element.
-  tensor.ndim = array.rank() > 0 ? array.rank() : 1;
-  tensor.shape = const_cast<std::int64_t*>(held->array.shape().begin());
-  tensor.strides = const_cast<std::int64_t*>(held->array.strides().begin());
+  const Location location = array.location();
+  const DLTensor tensor{
+      .data = array.data(),
+      .device = location.is_host() ? DLDevice{kDLCPU, 0} : DLDevice{kDLCUDA, location.gpu},
+      // A default-made array has no axes and no elements; to DLPack no axes means one element.
+      .ndim = array.rank() > 0 ? array.rank() : 1,
+      .dtype = {static_cast<std::uint8_t>(element.code), static_cast<std::uint8_t>(element.bits),
+                1},
+      .shape = nullptr,
+      .strides = nullptr,
+      .byte_offset = 0};
+  auto* held = new Export{array, {tensor, nullptr, release}};
+  held->managed.manager_ctx = held;
+  held->managed.dl_tensor.shape = const_cast<std::int64_t*>(held->array.shape().begin());
+  held->managed.dl_tensor.strides = const_cast<std::int64_t*>(held->array.strides().begin());
   return &held->managed;
 }
 
