@@ -38,6 +38,42 @@ function(calotype_add_kernel library path)
       COMMENT "Generating ${kernel} for ${profile}"
       VERBATIM)
     target_sources(${library} PRIVATE ${stem}.o ${stem}.cpp)
+    add_custom_target(calotype_show_${kernel}_${profile}
+      COMMAND ${generator} show ${profile} ${PROJECT_BINARY_DIR}/statements/${profile}/${kernel}
+              ${schedules}
+      VERBATIM)
+  endforeach()
+
+  set(header ${PROJECT_BINARY_DIR}/include/calotype/kernels/${kernel}.h)
+  set(functions ${PROJECT_BINARY_DIR}/kernels/c/${kernel}.cpp)
+  add_custom_command(
+    OUTPUT ${header} ${functions}
+    COMMAND ${generator} interface ${header} ${functions}
+    DEPENDS ${generator}
+    COMMENT "Generating the C interface of ${kernel}"
+    VERBATIM)
+  target_sources(${library} PRIVATE ${functions})
+  set_property(GLOBAL APPEND PROPERTY CALOTYPE_KERNELS ${kernel})
+endfunction()
+
+# A file that nothing reads is as much a mistake as a misspelt knob.
+function(calotype_check_schedule_overlay)
+  if(NOT CALOTYPE_SCHEDULES)
+    return()
+  endif()
+  get_property(kernels GLOBAL PROPERTY CALOTYPE_KERNELS)
+  list(JOIN kernels "|" names)
+  file(GLOB files CONFIGURE_DEPENDS RELATIVE ${CALOTYPE_SCHEDULES}
+    ${CALOTYPE_SCHEDULES}/*.json ${CALOTYPE_SCHEDULES}/*/*.json)
+  if(NOT IS_DIRECTORY ${CALOTYPE_SCHEDULES})
+    message(FATAL_ERROR "CALOTYPE_SCHEDULES is ${CALOTYPE_SCHEDULES}, which is not a folder")
+  endif()
+  foreach(file IN LISTS files)
+    if(NOT file MATCHES "^(generic|avx2|avx512|cuda)/(${names})\\.json$")
+      list(JOIN kernels ", " names)
+      message(FATAL_ERROR "${CALOTYPE_SCHEDULES}/${file} is not <profile>/<kernel>.json. The profiles "
+        "are generic, avx2, avx512 and cuda, and the kernels are ${names}.")
+    endif()
   endforeach()
 endfunction()
 

@@ -25,7 +25,7 @@ function(calotype_add_library name)
   set_target_properties(${library} PROPERTIES EXPORT_NAME ${name} LINKER_LANGUAGE CXX)
   target_compile_features(${library} PUBLIC cxx_std_20)
   target_include_directories(${library} PUBLIC
-    $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/host/include>)
+    $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/host/include> $<INSTALL_INTERFACE:include>)
   target_link_libraries(${library} PUBLIC ${arg_LINKS})
   foreach(used IN ITEMS calotype_internal ${arg_USES})
     target_link_libraries(${library} PRIVATE $<BUILD_LOCAL_INTERFACE:${used}>)

@@ -4,6 +4,8 @@ calotype_add_library(schedule
   SOURCES schedule/process.cpp schedule/schedule.cpp schedule/schedule_file.cpp
   USES nlohmann_json::nlohmann_json)
 
+get_target_property(halide_library Halide::Halide LOCATION)
+cmake_path(GET halide_library PARENT_PATH halide_libraries)
 list(JOIN CALOTYPE_CUDA_MACHINE_CODE "," machine_code)
 configure_file(driver/tools.hpp.in ${PROJECT_BINARY_DIR}/include/generators/driver/tools.hpp)
 
@@ -14,7 +16,8 @@ target_link_libraries(calotype_generator_tools
 target_compile_options(calotype_generator_tools PUBLIC -O0)
 target_precompile_headers(calotype_generator_tools PRIVATE <Halide.h> <fmt/format.h>)
 
-add_library(calotype_generator_driver STATIC driver/main.cpp driver/table_entry.cpp)
+add_library(calotype_generator_driver STATIC
+  driver/c_interface.cpp driver/compiler.cpp driver/main.cpp driver/table_entry.cpp)
 target_link_libraries(calotype_generator_driver PUBLIC calotype_generator_tools)
 
 add_executable(calotype_generate_runtime driver/runtime_main.cpp)

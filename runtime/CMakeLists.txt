@@ -7,15 +7,18 @@ add_custom_command(
   VERBATIM)
 
 calotype_add_library(runtime
-  SOURCES array.cpp context.cpp engine.cpp generated_kernel.cpp halide_hooks.cpp kernel_clock.cpp
-          memory_pool.cpp option.cpp pack.cpp profile.cpp thread_pool.cpp ${halide_runtime}
-  CUDA cuda/check.cpp cuda/cuda_gpu.cpp cuda/launcher.cpp cuda/pack.cu
-  LINKS Threads::Threads ${CMAKE_DL_LIBS})
+  SOURCES array.cpp c_context.cpp context.cpp engine.cpp generated_kernel.cpp halide_hooks.cpp
+          kernel_clock.cpp memory_pool.cpp option.cpp pack.cpp profile.cpp thread_pool.cpp
+          ${halide_runtime}
+  CUDA cuda/check.cpp cuda/cuda_gpu.cpp cuda/driver_context.cpp cuda/launcher.cpp cuda/pack.cu
+  LINKS pthread dl rt)
 set_source_files_properties(context.cpp PROPERTIES
   COMPILE_DEFINITIONS CALOTYPE_VERSION="${PROJECT_VERSION}")
 
 if(CALOTYPE_HAS_CUDA)
-  target_link_libraries(calotype_runtime PRIVATE CUDA::cudart_static)
+  # The package brings its own copy, so that an app needs no CUDA toolkit.
+  target_link_libraries(calotype_runtime PRIVATE
+    $<BUILD_INTERFACE:CUDA::cudart_static> $<INSTALL_INTERFACE:Calotype::cudart>)
 else()
   target_sources(calotype_runtime PRIVATE no_gpu.cpp)
 endif()

@@ -111,8 +111,9 @@ int Engine::knob(const Kernel& kernel, std::string_view name) const {
        name_of(profile_));
 }
 
-void Engine::substitute(std::string_view kernel, const KernelBuild& build) {
-  substitutes_[std::string(kernel)] = &build;
+void Engine::substitute(std::string_view kernel, const KernelBuild* build) {
+  substitutes_.erase(std::string(kernel));
+  if (build != nullptr) substitutes_.emplace(kernel, build);
 }
 
 void Engine::require_reachable(const View& view) const {

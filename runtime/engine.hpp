@@ -22,17 +22,17 @@ class Engine {
   /// Makes the engine's GPU current, and puts the caller's back. Each public entry point holds one.
   class Scope {
    public:
-    explicit Scope(Engine& engine)
-        : gpu_(engine.gpu_.get()), previous_(gpu_ != nullptr ? gpu_->make_current() : 0) {}
+    explicit Scope(Engine& engine) : gpu_(engine.gpu_.get()) {
+      if (gpu_ != nullptr) gpu_->enter();
+    }
     Scope(const Scope&) = delete;
     Scope& operator=(const Scope&) = delete;
     ~Scope() {
-      if (gpu_ != nullptr) gpu_->restore(previous_);
+      if (gpu_ != nullptr) gpu_->leave();
     }
 
    private:
     Gpu* gpu_;
-    int previous_;
   };
 
   explicit Engine(const Device& device);
@@ -74,8 +74,9 @@ class Engine {
   const KernelBuild& build_of(const Kernel& kernel) const;
   /// A knob of the kernel's schedule.
   int knob(const Kernel& kernel, std::string_view name) const;
-  /// For the tuner: plans made from now on use `build`, which must outlive them.
-  void substitute(std::string_view kernel, const KernelBuild& build);
+  /// For the tuner: from now on the kernel is `build`, which must outlive the plans made with it.
+  /// Null brings back the table's own.
+  void substitute(std::string_view kernel, const KernelBuild* build);
 
  private:
   void require_reachable(const View& view) const;

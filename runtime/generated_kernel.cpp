@@ -62,11 +62,15 @@ void GeneratedKernel::call(std::span<const Argument> arguments) const {
     fail(Error::Kind::internal, "the arguments of {} do not match its generator", metadata.name);
   }
 
+  std::array<void*, max_arguments> addresses{};
+  std::ranges::transform(arguments, addresses.begin() + 1, &Argument::address);
+  call_unchecked(addresses);
+}
+
+void GeneratedKernel::call_unchecked(std::span<void*> addresses) const {
   KernelCall call(*engine_, variant_->fatbin);
   void* user_context = &call;
-  std::array<void*, max_arguments> addresses{static_cast<void*>(&user_context)};
-  std::ranges::transform(arguments, addresses.begin() + 1, &Argument::address);
-
+  addresses.front() = static_cast<void*>(&user_context);
   const KernelClock::Span span(engine_->clock(), name_, variant_->name);
   if (const int status = variant_->call(addresses.data()); status != 0) call.raise(name_, status);
 }

@@ -42,6 +42,9 @@ class GeneratedKernel {
     call(erased);
   }
 
+  /// Takes Halide's own list of addresses, and fills in its first, the user context.
+  void call_unchecked(std::span<void*> addresses) const;
+
  private:
   struct Argument {
     void* address;

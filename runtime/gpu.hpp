@@ -35,9 +35,9 @@ class Gpu {
   /// Page-locked host memory, which the device reads and writes at the full speed of the bus.
   virtual MemoryPool& pinned_pool() = 0;
 
-  /// Makes this device the calling thread's, and returns what `restore` needs.
-  virtual int make_current() = 0;
-  virtual void restore(int previous) noexcept = 0;
+  /// Makes this device the calling thread's, and puts back what the thread had before.
+  virtual void enter() = 0;
+  virtual void leave() noexcept = 0;
 
   /// Queues a copy from any view, on either side, into a packed one; at least one is on the device.
   /// A host source has been read when this returns; a host target is valid after synchronize().

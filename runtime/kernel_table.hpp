@@ -3,6 +3,7 @@
 #pragma once
 
 #include <array>
+#include <cstdint>
 #include <span>
 #include <string_view>
 
@@ -31,6 +32,8 @@ struct KernelBuild {
   std::span<const KernelVariant> variants;  ///< None for a hand-written kernel.
   /// JSON, for the tuner: {"knob": {"value": ..., "allowed": [...]}, ...}.
   std::string_view knob_space;
+  /// Changes with the generator, so that the tuner does not trust measurements of older code.
+  std::uint64_t generator_hash;
 };
 
 struct Kernel {

@@ -2,9 +2,21 @@
 
 #include <fmt/format.h>
 
+#include <fstream>
+#include <sstream>
+
 #include "generators/schedule/schedule_file.hpp"
 
 namespace calotype {
+namespace {
+
+std::size_t hash_of_this_program() {
+  std::ostringstream bytes;
+  bytes << std::ifstream("/proc/self/exe", std::ios::binary).rdbuf();
+  return std::hash<std::string>{}(bytes.str());
+}
+
+}  // namespace
 
 std::string table_entry(const std::string& symbol, const Schedule& schedule,
                         const std::vector<CompiledVariant>& variants) {
@@ -35,10 +47,10 @@ constexpr std::array<calotype::KernelVariant, {}> variants{{{{
 {}}}}};
 constexpr std::array<calotype::KnobValue, {}> knobs{{{{
 {}}}}};
-extern "C" const calotype::KernelBuild {}{{knobs, variants, R"json({})json"}};
+extern "C" const calotype::KernelBuild {}{{knobs, variants, R"json({})json", {}U}};
 )text",
                      declarations, variants.size(), variant_rows, schedule.knobs().size(),
-                     knob_rows, symbol, knob_space_json(schedule));
+                     knob_rows, symbol, knob_space_json(schedule), hash_of_this_program());
 }
 
 }  // namespace calotype

@@ -46,7 +46,9 @@ class Suppress : public KernelGenerator<Suppress> {
   void generate() {
     const Expr window = compact ? Expr(compact_window) : max(taps.dim(0).extent(), layout::step);
     using Orders = std::vector<Derivatives::Order>;
-    d_ = Derivatives(smooth, {taps, window, compact ? compact_window : layout::step, grid, coupled},
+    d_ = Derivatives(smooth,
+                     {taps, window, compact ? compact_window : layout::step, grid, coupled,
+                      compact && grid <= 2 && knobs.is("taps", "folded")},
                      field == Field::probability ? Orders{{0, 0}, {2, 0}, {1, 1}, {0, 2}}
                                                  : Orders{{1, 0}, {0, 1}});
     const Var& x = d_.x;
@@ -126,6 +128,9 @@ class Suppress : public KernelGenerator<Suppress> {
     int threads_y = knobs["threads_y"];
     int rows = knobs["rows"];
     require_block_fits(threads_x, threads_y, threads_y * rows);
+    // Beyond this, the variants with three planes of doubles would outgrow shared memory.
+    Schedule::require(threads_x * threads_y * rows <= 2048,
+                      "threads_x * threads_y * rows must be at most 2048");
     // The knobs are tuned for one plane of floats. Variants with more column sums to a node take
     // fewer rows, so that their blocks still fit in shared memory.
     for (int load = planes() * (coupled ? grid : 1) * ridge.type().bytes() / 4; load > 1;
@@ -274,12 +279,15 @@ KernelDefinition define_kernel() {
     add("toed", "gradient", 2, bits);
     add("probability", "probability", 1, bits);
   }
-  return {.cpu_knobs = {{"tile_width", {64, 128, 192, 256, 384, 512, 1024}},
+  const Knob taps{"taps", {"plain", "folded"}};
+  return {.cpu_knobs = {taps,
+                        {"tile_width", {64, 128, 192, 256, 384, 512, 1024, 2048}},
                         {"down_vectors", {1, 2, 3, 4}},
                         {"across_vectors", {2, 4, 8}}},
-          .cuda_knobs = {{"threads_x", {8, 16, 32, 64}},
+          .cuda_knobs = {taps,
+                         {"threads_x", {8, 16, 32, 64}},
                          {"threads_y", {1, 2, 4, 8}},
-                         {"rows", {4, 8, 12, 16, 32}},
+                         {"rows", {4, 8, 12, 16, 24, 32}},
                          {"down_rows", {1, 2, 4}}},
           .generator = edges::Suppress::make,
           .variants = variants};

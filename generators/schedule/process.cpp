@@ -4,12 +4,14 @@
 #include <fmt/format.h>
 #include <poll.h>
 #include <sys/prctl.h>
+#include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include <algorithm>
 #include <array>
 #include <csignal>
+#include <cstring>
 #include <system_error>
 
 #include "runtime/stopwatch.hpp"
@@ -66,22 +68,27 @@ bool drain(const Pipe& output, const Pipe& errors, double limit_seconds, Process
   return true;
 }
 
-}  // namespace
+void write_all(int descriptor, std::string_view text) {
+  while (!text.empty()) {
+    const ssize_t count = write(descriptor, std::to_address(text.begin()), text.size());
+    if (count < 0 && errno != EINTR) return;
+    text.remove_prefix(std::max<ssize_t>(count, 0));
+  }
+}
 
-ProcessResult run_process(const std::vector<std::string>& arguments, double limit_seconds) {
-  std::vector<char*> argv(arguments.size() + 1);
-  std::ranges::transform(arguments, argv.begin(),
-                         [](const std::string& word) { return const_cast<char*>(word.c_str()); });
+/// `child_main` gives the exit status.
+ProcessResult fork_and_wait(FunctionRef<int()> child_main, double limit_seconds) {
   Pipe output;
   Pipe errors;
   const pid_t child = fork();
   if (child < 0) fail_system("cannot start a process");
   if (child == 0) {
     prctl(PR_SET_PDEATHSIG, SIGKILL);
+    const rlimit no_core{0, 0};
+    setrlimit(RLIMIT_CORE, &no_core);
     dup2(output.writing_end(), STDOUT_FILENO);
     dup2(errors.writing_end(), STDERR_FILENO);
-    execvp(argv[0], argv.data());
-    _exit(cannot_start);
+    _exit(child_main());
   }
   output.close_writing_end();
   errors.close_writing_end();
@@ -94,10 +101,45 @@ ProcessResult run_process(const std::vector<std::string>& arguments, double limi
   using End = ProcessResult::End;
   result.end = !in_time ? End::timed_out : WIFEXITED(status) ? End::exited : End::signalled;
   result.code = WIFEXITED(status) ? WEXITSTATUS(status) : WTERMSIG(status);
-  if (result.code == cannot_start && result.errors.empty()) {
-    result.errors = fmt::format("cannot run {}", arguments.front());
-  }
   return result;
+}
+
+}  // namespace
+
+std::string ProcessResult::explanation() const {
+  if (end == End::timed_out) return "it ran out of time";
+  if (end == End::signalled) return strsignal(code);
+  std::string line = errors.substr(0, errors.find_last_not_of('\n') + 1).substr(0, 400);
+  std::ranges::replace(line, '\n', ' ');
+  return line;
+}
+
+ProcessResult run_process(const std::vector<std::string>& arguments, double limit_seconds) {
+  std::vector<char*> argv(arguments.size() + 1);
+  std::ranges::transform(arguments, argv.begin(),
+                         [](const std::string& word) { return const_cast<char*>(word.c_str()); });
+  const std::string complaint = "cannot run " + arguments.front();
+  return fork_and_wait(
+      [&] {
+        execvp(argv[0], argv.data());
+        write_all(STDERR_FILENO, complaint);
+        return cannot_start;
+      },
+      limit_seconds);
+}
+
+ProcessResult run_in_child(FunctionRef<std::string()> function, double limit_seconds) {
+  return fork_and_wait(
+      [&] {
+        try {
+          write_all(STDOUT_FILENO, function());
+          return 0;
+        } catch (const std::exception& error) {
+          write_all(STDERR_FILENO, error.what());
+          return 1;
+        }
+      },
+      limit_seconds);
 }
 
 std::string output_of(const std::vector<std::string>& arguments) {

@@ -3,14 +3,14 @@ find_package(Boost 1.74 REQUIRED CONFIG COMPONENTS program_options)
 
 # All of the program but main(), so that the tests and other front ends can link it.
 calotype_add_library(cli
-  SOURCES bench.cpp commands.cpp demo.cpp devices.cpp
+  SOURCES bench.cpp commands.cpp demo.cpp devices.cpp tune.cpp
           common/batch.cpp common/benchmark.cpp common/command.cpp common/demonstration.cpp
           common/interruption.cpp common/items.cpp common/json.cpp common/parser.cpp
           common/pipeline_command.cpp common/progress_bar.cpp common/scoreboard.cpp
           common/workload.cpp
-          edges/benchmark.cpp edges/command.cpp edges/demonstration.cpp edges/measures.cpp
-          edges/outputs.cpp
-  LINKS calotype calotype_io calotype_scenes Boost::program_options
+          edges/benchmark.cpp edges/command.cpp edges/demonstration.cpp edges/frames.cpp
+          edges/measures.cpp edges/outputs.cpp edges/tuning.cpp
+  LINKS calotype calotype_io calotype_scenes calotype_tune Boost::program_options
   USES nlohmann_json::nlohmann_json)
 # Nothing here touches a pixel, so compile time counts for more than run time.
 target_compile_options(calotype_cli PRIVATE $<$<CONFIG:Release>:-O1>)
@@ -20,3 +20,6 @@ set_target_properties(calotype_program PROPERTIES OUTPUT_NAME calotype)
 target_link_libraries(calotype_program PRIVATE calotype_cli calotype_internal)
 # One file that needs only the C library.
 target_link_options(calotype_program PRIVATE -static-libstdc++ -static-libgcc LINKER:--gc-sections)
+if(CALOTYPE_INSTALL)
+  install(TARGETS calotype_program)
+endif()

@@ -99,7 +99,7 @@ class BenchCommand final : public Command {
       fail(Error::Kind::invalid_option, "give either named workloads or a command after '--'");
     }
     const InnerCommand inner(*inner_words_, outer);
-    const Workload workload = workload_of(inner.command, inner.call);
+    const Workload workload = workload_of(inner.command, inner.command->items(inner.call));
     record(time(workload.name, workload, inner.call.device()), inner.call);
     finish(inner.call, {});
   }

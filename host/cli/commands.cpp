@@ -11,7 +11,7 @@ namespace calotype::cli {
 
 std::vector<Pipeline> pipelines(const std::vector<std::string>& names) {
   std::vector<Pipeline> all{
-      {"edges", {make_edges_command}, edges_benchmark, demonstrate_edges},
+      {"edges", {make_edges_command}, edges_benchmark, edges_tuning, demonstrate_edges},
   };
   if (names.empty()) return all;
 
@@ -34,7 +34,8 @@ std::vector<std::unique_ptr<Command>> all_commands() {
   for (const Pipeline& pipeline : pipelines()) {
     for (const MakeCommand make : pipeline.commands) commands.push_back(make());
   }
-  for (const MakeCommand make : {make_demo_command, make_bench_command, make_devices_command}) {
+  for (const MakeCommand make :
+       {make_demo_command, make_bench_command, make_tune_command, make_devices_command}) {
     commands.push_back(make());
   }
   return commands;

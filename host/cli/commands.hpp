@@ -10,6 +10,7 @@
 #include "host/cli/common/benchmark.hpp"
 #include "host/cli/common/command.hpp"
 #include "host/cli/common/demonstration.hpp"
+#include "host/cli/common/tuning.hpp"
 
 namespace calotype::cli {
 
@@ -20,6 +21,7 @@ struct Pipeline {
   std::string_view name;
   std::vector<MakeCommand> commands;
   Benchmark (*benchmark)();
+  Tuning (*tuning)();
   /// Writes the examples' inputs into the folder, and takes the figures.
   Demonstration (*demonstrate)(const Context& context, const std::filesystem::path& folder);
 };
@@ -43,5 +45,6 @@ struct InnerCommand {
 std::unique_ptr<Command> make_bench_command();
 std::unique_ptr<Command> make_demo_command();
 std::unique_ptr<Command> make_devices_command();
+std::unique_ptr<Command> make_tune_command();
 
 }  // namespace calotype::cli

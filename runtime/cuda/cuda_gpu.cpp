@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "runtime/cuda/check.hpp"
+#include "runtime/cuda/driver_context.hpp"
 #include "runtime/cuda/launcher.hpp"
 #include "runtime/cuda/pack.hpp"
 #include "runtime/fail.hpp"
@@ -16,12 +17,6 @@ namespace {
 constexpr std::size_t staging_bytes = std::size_t{4} << 20;
 
 using Event = std::shared_ptr<CUevent_st>;
-
-Event make_event(unsigned flags) {
-  cudaEvent_t event = nullptr;
-  check_cuda(cudaEventCreateWithFlags(&event, flags), "making an event");
-  return {event, cudaEventDestroy};
-}
 
 /// The block, or null if memory ran out, which the pool reports itself.
 void* unless_exhausted(cudaError_t status, void* block) {
@@ -59,19 +54,21 @@ int count_gpus(std::string& why_none) {
 
 class CudaGpu final : public Gpu {
  public:
-  explicit CudaGpu(const Device& device) : index_(device.location.gpu), launcher_(index_) {
-    check_cuda(cudaDeviceGetAttribute(&multiprocessors_, cudaDevAttrMultiProcessorCount, index_),
+  explicit CudaGpu(const Device& device)
+      : context_(device.location.gpu, device.stream), launcher_(device.location.gpu) {
+    check_cuda(cudaDeviceGetAttribute(&multiprocessors_, cudaDevAttrMultiProcessorCount,
+                                      device.location.gpu),
                "opening the device");
     if (device.stream) {
       stream_ = *device.stream;
       return;
     }
-    const int previous = make_current();
+    enter();
     // A blocking stream, so that what an app queued on the default stream comes first.
     const cudaError_t status = cudaStreamCreate(&stream_);
-    restore(previous);
+    leave();
     check_cuda(status, "making a stream");
-    own_stream_.reset(stream_, cudaStreamDestroy);
+    own_stream_.reset(stream_, context_.releasing(cudaStreamDestroy));
   }
 
   cudaStream_t stream() const override { return stream_; }
@@ -79,16 +76,8 @@ class CudaGpu final : public Gpu {
   MemoryPool& device_pool() override { return *device_pool_; }
   MemoryPool& pinned_pool() override { return *pinned_pool_; }
 
-  int make_current() override {
-    int previous = 0;
-    check_cuda(cudaGetDevice(&previous), "choosing the device");
-    if (previous != index_) check_cuda(cudaSetDevice(index_), "choosing the device");
-    return previous;
-  }
-
-  void restore(int previous) noexcept override {
-    if (previous != index_) cudaSetDevice(previous);
-  }
+  void enter() override { context_.push(); }
+  void leave() noexcept override { context_.pop(); }
 
   void copy(const View& source, const View& target, ThreadPool& threads) override {
     if (source.location().is_host()) {
@@ -130,6 +119,12 @@ class CudaGpu final : public Gpu {
     Event sent;
   };
 
+  Event make_event(unsigned flags) const {
+    cudaEvent_t event = nullptr;
+    check_cuda(cudaEventCreateWithFlags(&event, flags), "making an event");
+    return {event, context_.releasing(cudaEventDestroy)};
+  }
+
   void copy_bytes(const void* source, void* target, std::size_t bytes) {
     check_cuda(cudaMemcpyAsync(target, source, bytes, cudaMemcpyDefault, stream_), "a copy");
   }
@@ -153,14 +148,14 @@ class CudaGpu final : public Gpu {
     }
   }
 
-  int index_;
+  DriverContext context_;
   int multiprocessors_ = 0;
   cudaStream_t stream_ = nullptr;
   std::shared_ptr<CUstream_st> own_stream_;
-  std::shared_ptr<MemoryPool> device_pool_ =
-      std::make_shared<MemoryPool>(MemoryPool::Source{"GPU", acquire_device, cudaFree});
+  std::shared_ptr<MemoryPool> device_pool_ = std::make_shared<MemoryPool>(
+      MemoryPool::Source{"GPU", acquire_device, context_.releasing(cudaFree)});
   std::shared_ptr<MemoryPool> pinned_pool_ = std::make_shared<MemoryPool>(
-      MemoryPool::Source{"page-locked host", acquire_pinned, cudaFreeHost});
+      MemoryPool::Source{"page-locked host", acquire_pinned, context_.releasing(cudaFreeHost)});
   std::array<Staging, 3> staging_;
   std::size_t uploads_ = 0;
   Launcher launcher_;

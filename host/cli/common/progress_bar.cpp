@@ -40,9 +40,9 @@ void ProgressBar::draw(double part) {
   last_drawn_ = now;
   drawn_ = true;
   const auto left = static_cast<std::int64_t>(now * (1 - done) / done);
-  const std::string line =
-      fmt::format("\r[{:<{}}] {} of {}, {}:{:02} left\x1b[K", std::string(done * width, '='), width,
-                  finished_, total_, left / 60, left % 60);
+  const std::string line = fmt::format(
+      "\r[{:<{}}] {}{}:{:02} left\x1b[K", std::string(done * width, '='), width,
+      total_ > 1 ? fmt::format("{} of {}, ", finished_, total_) : "", left / 60, left % 60);
   std::fputs(line.c_str(), stderr);
 }
 

@@ -11,8 +11,9 @@ bool includes(Devices devices, const Device& device) {
   return devices == Devices::both || (devices == Devices::cpu) == device.location.is_host();
 }
 
-Workload workload_of(const std::shared_ptr<PipelineCommand>& command, const Call& call) {
-  const auto prepare = [command, items = command->items(call)](const Context& context) -> Compute {
+Workload workload_of(const std::shared_ptr<PipelineCommand>& command,
+                     const std::vector<Item>& items) {
+  const auto prepare = [command, items](const Context& context) -> Compute {
     std::vector<Compute> steps;
     std::ranges::transform(items, std::back_inserter(steps), command->plan(context));
     return [command, steps](const Progress& progress) {
@@ -26,14 +27,6 @@ Workload workload_of(const std::shared_ptr<PipelineCommand>& command, const Call
     };
   };
   return {std::string(command->usage().name), Devices::both, prepare};
-}
-
-std::vector<Array> host_arrays(const Context& context, const Outcome& outcome) {
-  std::vector<Array> arrays = outcome.arrays;
-  for (Array& array : arrays) {
-    if (!array.location().is_host()) array = context.copy_to_host(array);
-  }
-  return arrays;
 }
 
 Timing time_warm_runs(const Compute& compute, double seconds) {

@@ -22,11 +22,9 @@ struct Workload {
   std::function<Compute(const Context&)> prepare;
 };
 
-/// The compute step of a command, over all the items of a call that it has parsed.
-Workload workload_of(const std::shared_ptr<PipelineCommand>& command, const Call& call);
-
-/// The outcome's arrays in host memory, to compare one run with another.
-std::vector<Array> host_arrays(const Context& context, const Outcome& outcome);
+/// The compute step of a command, over these of its items.
+Workload workload_of(const std::shared_ptr<PipelineCommand>& command,
+                     const std::vector<Item>& items);
 
 struct Timing {
   double median_seconds = 0;

@@ -1,48 +1,26 @@
 #include <algorithm>
 
 #include "host/cli/edges/edges.hpp"
+#include "host/cli/edges/frames.hpp"
 #include "host/cli/edges/measures.hpp"
 #include "host/io/edges/read.hpp"
-#include "host/io/image.hpp"
-#include "host/scenes/texture.hpp"
 
 namespace calotype::cli {
 namespace {
 
-constexpr const char* photograph_file = "edges/camera.pgm";
 constexpr const char* edgels_file = "edges/camera.toed.txt.gz";
-constexpr std::int64_t photograph_side = 512;
 constexpr std::int64_t photograph_edgels = 38471;
 
-struct Size {
-  std::int64_t width;
-  std::int64_t height;
-};
-constexpr Size small{481, 321};
-constexpr Size full_hd{1920, 1080};
-constexpr Size ultra_hd{3840, 2160};
+constexpr FrameSize small{481, 321};
 
-Array frame(Size size) {
-  const auto path = find_test_data(photograph_file);
-  const Array tile =
-      path ? io::read_image(*path) : scenes::dead_leaves(photograph_side, photograph_side);
-  return scenes::tile_by_mirroring(tile, size.width, size.height);
-}
-
-auto host_to_host(Size size, const EdgeOptions& options = {}) {
+auto host_to_host(FrameSize size, const EdgeOptions& options = {}) {
   return [=](const Context& context) { return detection(context, frame(size), options); };
-}
-
-auto resident(Size size) {
-  return [=](const Context& context) {
-    return detection(context, context.copy_to_device(frame(size)));
-  };
 }
 
 Compute curvelets(const Context& context) {
   const auto path = find_test_data(edgels_file);
   // A frame of twice the photograph's height has edgels enough.
-  const Size size{photograph_side, path ? photograph_side : 2 * photograph_side};
+  const FrameSize size{photograph_side, path ? photograph_side : 2 * photograph_side};
   const Array all = path ? io::read_toed_edgels(*path, DType::f32)
                          : EdgeDetector(context).run(frame(size)).edgels;
   const Array edgels = all.first(std::min(all.rows(), photograph_edgels));
@@ -80,8 +58,8 @@ Benchmark edges_benchmark() {
        "Canny/Devernay",
        Speedups{.peer_ms = 272, .must = 4, .goal = 10, .peer_threads = 1}},
       {{"curvelets", cpu, curvelets}, grouping, Speedups{.peer_ms = 1027, .must = 10, .goal = 35}},
-      {{"1080p-resident", cuda, resident(full_hd)}, original, Limits{4.49, 0.22, 0.08}},
-      {{"4k-resident", cuda, resident(ultra_hd)}, original, Limits{18.5, 0.9, 0.25}},
+      {{"1080p-resident", cuda, resident_detection(full_hd)}, original, Limits{4.49, 0.22, 0.08}},
+      {{"4k-resident", cuda, resident_detection(ultra_hd)}, original, Limits{18.5, 0.9, 0.25}},
       {{"1080p", cuda, host_to_host(full_hd)}, original, Limits{58.8, 1.2, 0.3}},
       {{"4k", cuda, host_to_host(ultra_hd)}, original, Limits{228, 4.5, 0.9}},
       {{"curvelets", cuda, curvelets}, grouping, Limits{5.7, 2.8, 0.6}},

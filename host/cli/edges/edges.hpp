@@ -9,11 +9,13 @@
 #include "host/cli/common/benchmark.hpp"
 #include "host/cli/common/command.hpp"
 #include "host/cli/common/demonstration.hpp"
+#include "host/cli/common/tuning.hpp"
 
 namespace calotype::cli {
 
 std::unique_ptr<Command> make_edges_command();
 Benchmark edges_benchmark();
+Tuning edges_tuning();
 Demonstration demonstrate_edges(const Context& context, const std::filesystem::path& folder);
 
 inline Outcome outcome_of(const Edges& edges) {

@@ -1,0 +1,19 @@
+// Telling a gain from noise.
+#pragma once
+
+#include <vector>
+
+#include "host/tune/study.hpp"
+
+namespace calotype::tune {
+
+double median(std::vector<double> values);
+/// The standard error of the median, from the spread of the middle values.
+double error_of_median(std::vector<double> values);
+
+/// Decides on a candidate from comparisons[process][workload]. It must gain beyond the noise on the
+/// first workload in every process, gain on average over the workloads, and lose much on none.
+Confirmation judge(const Candidate& candidate,
+                   const std::vector<std::vector<Comparison>>& processes);
+
+}  // namespace calotype::tune
