@@ -66,7 +66,7 @@ class Convert : public KernelGenerator<Convert> {
     const int threads_x = knobs["threads_x"];
     const int threads_y = knobs["threads_y"];
     const int rows = knobs["rows"];
-    require_block_fits(threads_x, threads_y, threads_y * rows);
+    require_block_fits(knobs);
     const Var tx("tx");
     const Var ty("ty");
     const Var xi("xi");

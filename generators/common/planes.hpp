@@ -40,12 +40,16 @@ inline Halide::Expr balanced_tile(const Halide::Expr& width, int most, int step)
 }
 
 /// A block of GPU threads, each with `layout::step` pixels of a row.
-inline void require_block_fits(int threads_x, int threads_y, int rows) {
-  Schedule::require(threads_x * threads_y >= 32 && threads_x * threads_y <= 1024,
+inline void require_block_fits(const Schedule& knobs) {
+  const int threads = knobs["threads_x"] * knobs["threads_y"];
+  const int rows = knobs["threads_y"] * knobs["rows"];
+  Schedule::require(threads >= 32 && threads <= 1024,
                     "threads_x * threads_y must be from 32 to 1024");
+  // The variant that was timed may use fewer registers than another, which then could not start.
+  Schedule::require(threads * knobs["max_registers"] <= 65536,
+                    "threads_x * threads_y * max_registers must be at most 65536");
   Schedule::require(rows <= layout::least_height(true),
-                    fmt::format("a block covers {} rows of pixels, and may cover at most {}", rows,
-                                layout::least_height(true)));
+                    fmt::format("threads_y * rows must be at most {}", layout::least_height(true)));
 }
 
 /// Has a GPU thread load what it reads of `source` within one iteration of `level` as vectors of

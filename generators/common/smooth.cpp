@@ -65,7 +65,9 @@ class Smooth : public KernelGenerator<Smooth> {
     const int threads_x = knobs["threads_x"];
     const int threads_y = knobs["threads_y"];
     const int rows = knobs["rows"];
-    require_block_fits(threads_x, threads_y, threads_y * rows);
+    require_block_fits(knobs);
+    // Or the longest filters would outgrow shared memory.
+    Schedule::require(threads_y * rows <= 16, "threads_y * rows must be at most 16");
     const Var tx("tx");
     const Var ty("ty");
     const Var xi("xi");

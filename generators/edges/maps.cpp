@@ -34,14 +34,17 @@ class Maps : public KernelGenerator<Maps> {
     const Var y("y");
     constexpr int margin = ridge_margin + window_offset;
     band(x, y, map_) = smooth(x + margin, y + margin, map_);
-    d_ = Derivatives(band, {taps, taps.dim(0).extent(), 1, grid, true}, orders);
+    d_ =
+        Derivatives(band, {taps, taps.dim(0).extent(), knobs["taps_per_step"], grid, true}, orders);
+
+    derivatives_(d_.x, d_.a, d_.v, d_.c) = d_.across_sums.sums(d_.x, d_.a, d_.v, d_.c);
 
     const Expr zero = cast(maps.type(), 0);
     Jet<Expr> jets[colour_planes];
     for (int c = 0; c < planes; ++c) {
       for (auto& row : jets[c].d) std::ranges::fill(row, zero);
       for (int i = 0; i < std::ssize(orders); ++i) {
-        jets[c].d[orders[i].x][orders[i].y] = d_.across_sums.sums(d_.x, d_.a, d_.v, c)[i];
+        jets[c].d[orders[i].x][orders[i].y] = derivatives_(d_.x, d_.a, d_.v, c)[i];
       }
     }
     const Jet<Expr> jet = planes == 1 ? jets[0] : mixed_jet(jets);
@@ -69,14 +72,28 @@ class Maps : public KernelGenerator<Maps> {
   void schedule_cpu() {
     const int lanes = natural_vector_size(maps.type());
     const Var xi("xi");
-    maps.reorder(d_.x, d_.a, map_, d_.v).unroll(map_).never_partition_all();
+    maps.reorder(d_.a, d_.x, map_, d_.v).unroll(map_).never_partition_all();
+    // With a known number of phases, their values are interleaved in registers.
+    for (const int grid : {2, 1, 4}) {
+      maps.specialize(maps.dim(0).extent() == grid && maps.dim(1).stride() == grid &&
+                      maps.dim(1).extent() >= lanes)
+          .unroll(d_.a)
+          .vectorize(d_.x, lanes, TailStrategy::ShiftInwards);
+    }
     values_.compute_at(maps, d_.v)
         .split(d_.x, d_.x, xi, lanes, TailStrategy::RoundUp)
         .vectorize(xi);
     d_.down.compute_at(maps, d_.v)
         .split(d_.x, d_.x, xi, lanes, TailStrategy::ShiftInwards)
         .vectorize(xi);
-    d_.across_sums.accumulate_at({values_, d_.x}, d_.x, lanes);
+    // On its own, the long chain from derivatives to an angle overlaps with the next vector's.
+    const bool in_rows = knobs.is("derivatives", "rows");
+    if (in_rows) {
+      derivatives_.compute_at(values_, d_.a)
+          .split(d_.x, d_.x, xi, lanes, TailStrategy::RoundUp)
+          .vectorize(xi);
+    }
+    d_.across_sums.accumulate_at({in_rows ? derivatives_ : values_, d_.x}, d_.x, lanes);
     d_.down_sums.accumulate_at({d_.down, d_.x}, d_.x, lanes);
   }
 
@@ -104,6 +121,7 @@ class Maps : public KernelGenerator<Maps> {
  private:
   Var map_{"map"};
   Derivatives d_;
+  Func derivatives_{"derivatives"};
   Func values_{"values"};
 };
 
@@ -122,7 +140,9 @@ KernelDefinition define_kernel() {
                            {"maps.type", type}}});
     }
   }
-  return {.cuda_knobs = {{"threads", {32, 64, 128, 256}}},
+  const Knob taps_per_step{"taps_per_step", {1, 2, 4}};
+  return {.cpu_knobs = {taps_per_step, {"derivatives", {"registers", "rows"}}},
+          .cuda_knobs = {taps_per_step, {"threads", {32, 64, 128, 256}}},
           .generator = edges::Maps::make,
           .variants = variants,
           .large_buffers = true};

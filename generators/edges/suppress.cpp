@@ -87,7 +87,7 @@ class Suppress : public KernelGenerator<Suppress> {
     const int lanes = natural_vector_size(ridge.type());
     const Var tile("tile");
     const Var xi("xi");
-    // Tiles are narrow enough for three rows of slopes to stay in the first-level cache.
+    // Each tile keeps three rows of slopes in cache.
     ridge.split(u_, x, a, grid, TailStrategy::RoundUp)
         .split(x, tile, x, balanced_tile(ridge.width() / grid, knobs["tile_width"], lanes),
                TailStrategy::ShiftInwards)
@@ -127,7 +127,7 @@ class Suppress : public KernelGenerator<Suppress> {
     const int threads_x = knobs["threads_x"];
     int threads_y = knobs["threads_y"];
     int rows = knobs["rows"];
-    require_block_fits(threads_x, threads_y, threads_y * rows);
+    require_block_fits(knobs);
     // Beyond this, the variants with three planes of doubles would outgrow shared memory.
     Schedule::require(threads_x * threads_y * rows <= 2048,
                       "threads_x * threads_y * rows must be at most 2048");
@@ -281,7 +281,7 @@ KernelDefinition define_kernel() {
   }
   const Knob taps{"taps", {"plain", "folded"}};
   return {.cpu_knobs = {taps,
-                        {"tile_width", {64, 128, 192, 256, 384, 512, 1024, 2048}},
+                        {"tile_width", {64, 128, 256, 512, 1024, 2048, 4096}},
                         {"down_vectors", {1, 2, 3, 4}},
                         {"across_vectors", {2, 4, 8}}},
           .cuda_knobs = {taps,
