@@ -37,14 +37,12 @@ class Maps : public KernelGenerator<Maps> {
     d_ =
         Derivatives(band, {taps, taps.dim(0).extent(), knobs["taps_per_step"], grid, true}, orders);
 
-    derivatives_(d_.x, d_.a, d_.v, d_.c) = d_.across_sums.sums(d_.x, d_.a, d_.v, d_.c);
-
     const Expr zero = cast(maps.type(), 0);
     Jet<Expr> jets[colour_planes];
     for (int c = 0; c < planes; ++c) {
       for (auto& row : jets[c].d) std::ranges::fill(row, zero);
       for (int i = 0; i < std::ssize(orders); ++i) {
-        jets[c].d[orders[i].x][orders[i].y] = derivatives_(d_.x, d_.a, d_.v, c)[i];
+        jets[c].d[orders[i].x][orders[i].y] = d_.across_sums.sums(d_.x, d_.a, d_.v, c)[i];
       }
     }
     const Jet<Expr> jet = planes == 1 ? jets[0] : mixed_jet(jets);
@@ -86,14 +84,7 @@ class Maps : public KernelGenerator<Maps> {
     d_.down.compute_at(maps, d_.v)
         .split(d_.x, d_.x, xi, lanes, TailStrategy::ShiftInwards)
         .vectorize(xi);
-    // On its own, the long chain from derivatives to an angle overlaps with the next vector's.
-    const bool in_rows = knobs.is("derivatives", "rows");
-    if (in_rows) {
-      derivatives_.compute_at(values_, d_.a)
-          .split(d_.x, d_.x, xi, lanes, TailStrategy::RoundUp)
-          .vectorize(xi);
-    }
-    d_.across_sums.accumulate_at({in_rows ? derivatives_ : values_, d_.x}, d_.x, lanes);
+    d_.across_sums.accumulate_at({values_, d_.x}, d_.x, lanes);
     d_.down_sums.accumulate_at({d_.down, d_.x}, d_.x, lanes);
   }
 
@@ -121,7 +112,6 @@ class Maps : public KernelGenerator<Maps> {
  private:
   Var map_{"map"};
   Derivatives d_;
-  Func derivatives_{"derivatives"};
   Func values_{"values"};
 };
 
@@ -141,7 +131,7 @@ KernelDefinition define_kernel() {
     }
   }
   const Knob taps_per_step{"taps_per_step", {1, 2, 4}};
-  return {.cpu_knobs = {taps_per_step, {"derivatives", {"registers", "rows"}}},
+  return {.cpu_knobs = {taps_per_step},
           .cuda_knobs = {taps_per_step, {"threads", {32, 64, 128, 256}}},
           .generator = edges::Maps::make,
           .variants = variants,
