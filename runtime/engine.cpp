@@ -6,12 +6,10 @@
 namespace calotype {
 namespace {
 
-constexpr int max_threads = 1024;
-
 Device resolved(Device device) {
-  if (device.threads < 0 || device.threads > max_threads) {
+  if (device.threads < 0 || device.threads > Device::max_threads) {
     fail(Error::Kind::invalid_option, "threads must be from 1 to {}, or 0 for all, not {}",
-         max_threads, device.threads);
+         Device::max_threads, device.threads);
   }
   if (device.threads == 0) device.threads = available_threads();
   return device;

@@ -74,8 +74,7 @@ void* MemoryPool::take(std::size_t bytes) {
 void MemoryPool::give_back(void* data) noexcept {
   const std::scoped_lock lock(mutex_);
   // From the back: the newest block is the likeliest to return.
-  const auto found = std::find_if(lent_.rbegin(), lent_.rend(),
-                                  [data](const Block& block) { return block.data == data; });
+  const auto found = std::ranges::find(lent_.rbegin(), lent_.rend(), data, &Block::data);
   if (found == lent_.rend()) return;
   idle_.push_back(*found);
   idle_bytes_ += found->bytes;

@@ -4,7 +4,7 @@
 
 namespace calotype {
 
-constexpr const char* reason = "this build has no CUDA support, because nvcc was not found";
+constexpr const char* reason = "this build has no CUDA support, which needs nvcc 12.8 or later";
 
 std::unique_ptr<Gpu> open_gpu(const Device& device) {
   fail(Error::Kind::device, "cannot use {}: {}", device.name(), reason);

@@ -17,7 +17,7 @@ inline constexpr int map_count = 6;
 
 /// The taps of a window that lie before the node's own pixel.
 template <class Integer>
-constexpr Integer window_lead(Integer window) {
+constexpr Integer window_lead(const Integer& window) {
   return window / 2 - 1;
 }
 

@@ -176,8 +176,8 @@ class CudaCollector final : public Collector<Real> {
         totals_(engine.allocate<std::int64_t>({2})),
         count_(engine.allocate_host(DType::i64, {1})) {}
 
-  typename Collector<Real>::Division divide(int height, std::int64_t row_bytes,
-                                            std::int64_t fixed_bytes) const override {
+  Collector<Real>::Division divide(int height, std::int64_t row_bytes,
+                                   std::int64_t fixed_bytes) const override {
     const std::int64_t most =
         std::max<std::int64_t>((std::min(band_bytes_, scratch_budget) - fixed_bytes) / row_bytes,
                                layout::least_height(true));
@@ -186,9 +186,9 @@ class CudaCollector final : public Collector<Real> {
     return {static_cast<int>(steps * layout::step), 1};
   }
 
-  std::int64_t collect(int bands, typename Collector<Real>::Producer produce) override {
-    std::int64_t* const totals = totals_.pointer<std::int64_t>();
-    std::int64_t* const count = count_.pointer<std::int64_t>();
+  std::int64_t collect(int bands, Collector<Real>::Producer produce) override {
+    auto* const totals = totals_.pointer<std::int64_t>();
+    auto* const count = count_.pointer<std::int64_t>();
     for (int band = 0; band < bands; ++band) {
       const BandJob<Real> job = produce(band, 0);
       const ListRange range{band > 0 ? totals + (band - 1) % 2 : nullptr, totals + band % 2, count};

@@ -19,7 +19,8 @@ static halide_buffer_t floats(float* data, int dimensions, halide_dimension_t* s
 
 int main(void) {
   /* For each of x, y and plane: the first index, the extent and the stride. */
-  halide_dimension_t input_shape[] = {{0, width + length, 1, 0}, {0, height + length, pitch, 0}, {0, 1, 0, 0}};
+  halide_dimension_t input_shape[] = {
+      {0, width + length, 1, 0}, {0, height + length, pitch, 0}, {0, 1, 0, 0}};
   halide_dimension_t output_shape[] = {{0, width, 1, 0}, {0, height, pitch, 0}, {0, 1, 0, 0}};
   halide_dimension_t taps_shape[] = {{0, length, 1, 0}};
   halide_buffer_t planes = floats(input[0], 3, input_shape);
@@ -28,7 +29,8 @@ int main(void) {
   input[2][2] = 16;
 
   calotype_context* context = calotype_open_cpu(1);
-  const int failed = context == NULL || calotype_common_smooth_f32(context, &planes, &filter, &smooth);
+  const int failed =
+      context == NULL || calotype_common_smooth_f32(context, &planes, &filter, &smooth);
   calotype_close(context);
   if (failed) {
     fputs(calotype_last_error(), stderr);

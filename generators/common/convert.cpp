@@ -63,23 +63,8 @@ class Convert : public KernelGenerator<Convert> {
   }
 
   void schedule_cuda() {
-    const int threads_x = knobs["threads_x"];
-    const int threads_y = knobs["threads_y"];
-    const int rows = knobs["rows"];
-    require_block_fits(knobs);
-    const Var tx("tx");
-    const Var ty("ty");
-    const Var xi("xi");
-    const Var yi("yi");
-    planes
-        .tile(x_, y_, tx, ty, threads_x * layout::step, threads_y * rows,
-              TailStrategy::ShiftInwards)
-        .tile(tx, ty, xi, yi, layout::step, rows)
-        .vectorize(xi)
-        .unroll(yi)
-        .gpu_blocks(x_, y_, c_)
-        .gpu_threads(tx, ty)
-        .never_partition_all();
+    const Var tx = tile_for_gpu(planes, knobs).first;
+    planes.never_partition_all();
     converted_.compute_at(planes, tx).store_in(MemoryType::Register).unroll(x_).unroll(y_);
     converted_.specialize(!luma);
   }
@@ -111,9 +96,7 @@ KernelDefinition define_kernel() {
     }
   }
   return {.cpu_knobs = {{"vectors", {1, 2, 4}}},
-          .cuda_knobs = {{"threads_x", {8, 16, 32, 64}},
-                         {"threads_y", {1, 2, 4, 8, 16}},
-                         {"rows", {1, 2, 4, 8}}},
+          .cuda_knobs = gpu_tile_knobs(),
           .generator = Convert::make,
           .variants = variants,
           .large_buffers = true};

@@ -24,6 +24,7 @@ struct Correlation {
     sums(axes) = Halide::Tuple(zeros);
     const Halide::FuncRef before = sums(axes);
     std::vector<Halide::Expr> totals;
+    totals.reserve(zeros.size());
     for (int i = 0; i < std::ssize(zeros); ++i) {
       totals.push_back(zeros.size() == 1 ? Halide::Expr(before) : before[i]);
     }

@@ -52,6 +52,32 @@ inline void require_block_fits(const Schedule& knobs) {
                     fmt::format("threads_y * rows must be at most {}", layout::least_height(true)));
 }
 
+/// Gives each GPU thread `layout::step` pixels in each of "rows" rows of an (x, y, plane) output.
+/// Returns the threads' variables.
+inline std::pair<Halide::Var, Halide::Var> tile_for_gpu(Halide::Func output,
+                                                        const Schedule& knobs) {
+  require_block_fits(knobs);
+  const std::vector<Halide::Var> axes = output.args();
+  const Halide::Var tx("tx");
+  const Halide::Var ty("ty");
+  const Halide::Var xi("xi");
+  const Halide::Var yi("yi");
+  output
+      .tile(axes[0], axes[1], tx, ty, knobs["threads_x"] * layout::step,
+            knobs["threads_y"] * knobs["rows"], Halide::TailStrategy::ShiftInwards)
+      .tile(tx, ty, xi, yi, layout::step, knobs["rows"])
+      .vectorize(xi)
+      .unroll(yi)
+      .gpu_blocks(axes[0], axes[1], axes[2])
+      .gpu_threads(tx, ty);
+  return {tx, ty};
+}
+
+/// The knobs that tile_for_gpu reads.
+inline std::vector<Knob> gpu_tile_knobs() {
+  return {{"threads_x", {8, 16, 32, 64}}, {"threads_y", {1, 2, 4, 8, 16}}, {"rows", {1, 2, 4, 8}}};
+}
+
 /// Has a GPU thread load what it reads of `source` within one iteration of `level` as vectors of
 /// four, into registers. Shifted vector reads would go through local memory instead.
 inline void stage_in_registers(Halide::Func source, const Halide::LoopLevel& level) {

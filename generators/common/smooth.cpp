@@ -65,22 +65,12 @@ class Smooth : public KernelGenerator<Smooth> {
     const int threads_x = knobs["threads_x"];
     const int threads_y = knobs["threads_y"];
     const int rows = knobs["rows"];
-    require_block_fits(knobs);
     // Or the longest filters would outgrow shared memory.
     Schedule::require(threads_y * rows <= 16, "threads_y * rows must be at most 16");
-    const Var tx("tx");
-    const Var ty("ty");
+    const auto [tx, ty] = tile_for_gpu(smooth, knobs);
     const Var xi("xi");
     const Var yi("yi");
     const Var round("round");
-    smooth
-        .tile(x_, y_, tx, ty, threads_x * layout::step, threads_y * rows,
-              TailStrategy::ShiftInwards)
-        .tile(tx, ty, xi, yi, layout::step, rows)
-        .vectorize(xi)
-        .unroll(yi)
-        .gpu_blocks(x_, y_, c_)
-        .gpu_threads(tx, ty);
     across_sums_.accumulate_at({smooth, tx}, x_, 1);
     stage_in_registers(down_.in(across_sums_.sums), across_sums_.each_step());
     // The rows are longer than the block by the filter, so its threads go round them in turn.
@@ -121,9 +111,7 @@ KernelDefinition define_kernel() {
   return {.cpu_knobs = {{"rows", {1, 2, 4}},
                         {"down_vectors", {1, 2, 3, 4}},
                         {"across_vectors", {1, 2, 4, 8}}},
-          .cuda_knobs = {{"threads_x", {8, 16, 32, 64}},
-                         {"threads_y", {1, 2, 4, 8, 16}},
-                         {"rows", {1, 2, 4, 8}}},
+          .cuda_knobs = gpu_tile_knobs(),
           .generator = Smooth::make,
           .variants = {variant("32"), variant("64")}};
 }

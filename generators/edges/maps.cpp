@@ -55,9 +55,8 @@ class Maps : public KernelGenerator<Maps> {
 
     // As bits: fast arithmetic takes a NaN for a value that it may replace.
     const Type bits = UInt(maps.type().bits());
-    std::vector<Expr> layers;
-    for (int i = 0; i < 4; ++i) layers.push_back(reinterpret(bits, values_(d_.x, d_.a, d_.v)[i]));
-    layers.resize(map_count, bits.max() >> 1);
+    std::vector<Expr> layers(map_count, bits.max() >> 1);
+    for (int i = 0; i < 4; ++i) layers[i] = reinterpret(bits, values_(d_.x, d_.a, d_.v)[i]);
     maps(d_.a, d_.x, d_.v, map_) = reinterpret(maps.type(), mux(map_, layers));
 
     for (int d = 0; d < 3; ++d) maps.dim(d).set_min(0);

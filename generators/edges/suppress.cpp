@@ -102,7 +102,8 @@ class Suppress : public KernelGenerator<Suppress> {
         .align_storage(x, lanes)
         .bound(a, 0, grid)
         .split(x, x, xi,
-               lanes * std::max(1, knobs["across_vectors"] / grid / (planes() > 1 ? 2 : 1)),
+               std::clamp(lanes * knobs["across_vectors"] / grid / (planes() > 1 ? 2 : 1), lanes,
+                          layout::least_width(false)),
                TailStrategy::ShiftInwards)
         .reorder(xi, a, x, v)
         .vectorize(xi, lanes)

@@ -198,8 +198,7 @@ class BenchCommand final : public Command {
 
   void finish(const Call& call, const std::vector<std::string>& notes) const {
     if (call.json) {
-      Device device = call.device();
-      if (device.threads == 0) device.threads = available_threads();
+      const Device device = call.device();
       Json report = start_report(*this, device);
       report.add("machine", describe_machine(device))
           .add("seconds", seconds_.json())

@@ -197,7 +197,11 @@ class TuneCommand final : public Command {
                        .add("knobs", knobs));
     }
     Json report = start_report(*this, call.device());
-    print(call.json ? report.add("profile", name_of(profile)).add("kernels", kernels).text() + '\n'
+    print(call.json ? report.add("profile", name_of(profile))
+                              .add("seconds", Seconds{}.json())
+                              .add("kernels", kernels)
+                              .text() +
+                          '\n'
                     : text);
   }
 

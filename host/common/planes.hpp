@@ -10,8 +10,6 @@
 
 namespace calotype {
 
-inline constexpr std::int64_t max_image_side = 65536;
-
 constexpr std::int64_t round_up(std::int64_t value, std::int64_t step) {
   return (value + step - 1) / step * step;
 }

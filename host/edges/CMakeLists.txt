@@ -1,8 +1,8 @@
 set(cuda ${PROJECT_SOURCE_DIR}/cuda/edges)
 
 calotype_add_library(edges
-  SOURCES contours.cpp cpu_collector.cpp curvelets.cpp dense_stages.cpp detector.cpp
-          edgel_finder.cpp filters.cpp masking.cpp options.cpp sorted_edgels.cpp
+  SOURCES adaptive_finder.cpp contours.cpp cpu_collector.cpp curvelets.cpp dense_stages.cpp
+          detector.cpp edgel_finder.cpp filters.cpp masking.cpp options.cpp sorted_edgels.cpp
   TWINS collector_twin.cpp curvelet_twin.cpp edgel_grid_twin.cpp linking_twin.cpp
   CUDA ${cuda}/collector.cu ${cuda}/curvelet_kernel.cu ${cuda}/grouping_steps.cu
   KERNELS edges/collect edges/contours edges/curvelets edges/maps edges/suppress

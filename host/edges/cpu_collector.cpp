@@ -4,6 +4,7 @@
 
 #include "cuda/edges/collector.hpp"
 #include "generators/common/layout.hpp"
+#include "host/common/planes.hpp"
 #include "host/edges/collector_twin.hpp"
 #include "kernels/edges.hpp"
 #include "runtime/spin_wait.hpp"
@@ -41,20 +42,24 @@ class CpuCollector final : public Collector<Real> {
         mark_(CALOTYPE_TWIN(engine.profile(), mark_nodes, Real)),
         refine_(CALOTYPE_TWIN(engine.profile(), refine_nodes, Real)) {}
 
-  typename Collector<Real>::Division divide(int height, std::int64_t row_bytes,
-                                            std::int64_t fixed_bytes) const override {
+  Collector<Real>::Division divide(int height, std::int64_t row_bytes,
+                                   std::int64_t fixed_bytes) const override {
     // Below this the rows that neighbouring bands both compute would outweigh a band's own.
-    constexpr std::int64_t least_rows = 8;
+    const std::int64_t least_rows =
+        round_up(std::max<std::int64_t>(fixed_bytes / row_bytes, 8), layout::step);
     const int threads = engine_.threads().size();
-    const std::int64_t most = std::clamp<std::int64_t>(
-        (scratch_budget / threads - fixed_bytes) / row_bytes, least_rows, band_rows_);
+    const std::int64_t most = std::max(
+        least_rows,
+        std::min<std::int64_t>((scratch_budget / threads - fixed_bytes) / row_bytes, band_rows_));
     // Equal bands, and a whole number of them for each thread.
     const std::int64_t bands = (height + most * threads - 1) / (most * threads) * threads;
     const std::int64_t steps = (height + bands * layout::step - 1) / (bands * layout::step);
-    return {static_cast<int>(std::max(steps * layout::step, least_rows)), threads};
+    return {static_cast<int>(std::max(steps * layout::step,
+                                      std::min(least_rows, round_up(height, layout::step)))),
+            threads};
   }
 
-  std::int64_t collect(int bands, typename Collector<Real>::Producer produce) override {
+  std::int64_t collect(int bands, Collector<Real>::Producer produce) override {
     Places places;
     words_.resize(engine_.threads().size());
     engine_.threads().parallel_for(bands, [&](std::int64_t band, int worker) {

@@ -3,8 +3,6 @@
 #include <fmt/format.h>
 
 #include <cmath>
-#include <limits>
-#include <numeric>
 
 #include "cuda/edges/band_layout.hpp"
 #include "generators/common/layout.hpp"
@@ -79,13 +77,7 @@ DenseStages::DenseStages(Engine& engine, const EdgeOptions& options, const Devic
   }
   if (is_toed(options)) return;
 
-  // Five deviations of the rounding error that the first derivative's taps pass on.
-  const auto first_order = filters.design.taps.begin() + filters.design.window;
-  const double gain = std::sqrt(
-      std::inner_product(first_order, first_order + filters.design.window, first_order, 0.0));
-  noise_ = 4 * gain *
-           (real == DType::f32 ? std::numeric_limits<float>::epsilon()
-                               : std::numeric_limits<double>::epsilon());
+  noise_ = filters.design.rounding_noise(real);
   // A sharp step bends by 1 / (sigma grid)^2 between nodes; this admits edges 25 times as wide.
   if (field_ != Field::probability)
     least_bend_ = 1 / std::pow(25 * options.sigma * options.grid, 2);

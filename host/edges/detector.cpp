@@ -44,7 +44,7 @@ class EdgeDetector::Plan {
         engine_(context.engine()),
         options_(options),
         finder_(edges::EdgelFinder::make(engine_, options_)),
-        masker_(engine_),
+        masker_(engine_, edges::origin_of(options_)),
         linker_(engine_, options_),
         curvelet_finder_(engine_, options_) {}
 

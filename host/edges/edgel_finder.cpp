@@ -42,9 +42,12 @@ class TypedFinder final : public EdgelFinder {
     }
     // The count is known only at the end. If the list proves too short, a second pass fits it.
     std::int64_t count = detect(dense, image, expected_edgels(pixels), progress, found);
-    if (count > found.edgels.rows())
-      count = detect(dense, image, with_headroom(count), progress, found);
-    density_ = static_cast<double>(count) / pixels;
+    if (count > found.edgels.rows()) {
+      const Progress at_end = [&](double) { return !progress || progress(1); };
+      count = detect(dense, image, with_headroom(count), at_end, found);
+    }
+    last_pixels_ = pixels;
+    last_count_ = count;
     found.edgels = fitted(found.edgels, count);
     if (!found.curvature_shifts.empty())
       found.curvature_shifts = found.curvature_shifts.first(count);
@@ -56,11 +59,12 @@ class TypedFinder final : public EdgelFinder {
 
   std::int64_t expected_edgels(std::int64_t pixels) const {
     // Photographs have up to 0.1 a pixel for each step of the grid. Host memory that is never
-    // written costs nothing, but a GPU's does.
-    constexpr std::int64_t most_guessed_on_gpu = (std::int64_t{24} << 20) / (4 * sizeof(Real));
-    const std::int64_t guess = pixels * options_.grid / 8;
-    return std::max(engine_.location().is_host() ? guess : std::min(guess, most_guessed_on_gpu),
-                    with_headroom(static_cast<std::int64_t>(density_ * pixels)));
+    // written costs only addresses, but a GPU's is real.
+    const std::int64_t most_bytes = std::int64_t{engine_.location().is_host() ? 1024 : 24} << 20;
+    const std::int64_t guess =
+        std::min<std::int64_t>(pixels * options_.grid / 8, most_bytes / (4 * sizeof(Real)));
+    const double part_of_last = std::min(1.0, static_cast<double>(pixels) / last_pixels_);
+    return std::max(guess, with_headroom(static_cast<std::int64_t>(part_of_last * last_count_)));
   }
 
   /// The first rows of the list, in less memory if they would leave most of it unused.
@@ -146,15 +150,15 @@ class TypedFinder final : public EdgelFinder {
   EdgeOptions options_;
   DeviceFilters filters_;
   std::unique_ptr<Collector<Real>> collector_;
-  double density_ = 0;  // Edgels per pixel in the last image.
+  std::int64_t last_pixels_ = 1;
+  std::int64_t last_count_ = 0;
 };
 
 }  // namespace
 
-std::unique_ptr<EdgelFinder> EdgelFinder::make(Engine& engine, const EdgeOptions& options) {
-  if (options.precision == EdgeOptions::Precision::float64) {
-    return std::make_unique<TypedFinder<double>>(engine, options);
-  }
+std::unique_ptr<EdgelFinder> EdgelFinder::make_in(DType real, Engine& engine,
+                                                  const EdgeOptions& options) {
+  if (real == DType::f64) return std::make_unique<TypedFinder<double>>(engine, options);
   return std::make_unique<TypedFinder<float>>(engine, options);
 }
 

@@ -18,6 +18,9 @@ struct FoundEdgels {
 class EdgelFinder {
  public:
   static std::unique_ptr<EdgelFinder> make(Engine& engine, const EdgeOptions& options);
+  /// With arithmetic and results in that type, whatever the options' precision.
+  static std::unique_ptr<EdgelFinder> make_in(DType real, Engine& engine,
+                                              const EdgeOptions& options);
 
   virtual ~EdgelFinder() = default;
 

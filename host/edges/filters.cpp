@@ -136,6 +136,13 @@ Filters direct_filters(double sigma, int grid) {
 
 }  // namespace
 
+double Filters::rounding_noise(DType real) const {
+  const double gain = Eigen::VectorXd::Map(&taps[window], window).norm();
+  return 4 * gain *
+         (real == DType::f32 ? std::numeric_limits<float>::epsilon()
+                             : std::numeric_limits<double>::epsilon());
+}
+
 Filters standard_filters(double sigma, int grid) {
   const bool window_suffices = 2 * reach * sigma < compact_window;
   Filters filters = window_suffices ? direct_filters(sigma, grid) : fitted_filters(sigma, grid);

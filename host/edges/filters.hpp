@@ -2,6 +2,8 @@
 
 #include <vector>
 
+#include "calotype/array.hpp"
+
 namespace calotype::edges {
 
 /// Gaussian derivative filters for every phase of the grid, as weights of rising pixel positions.
@@ -14,6 +16,9 @@ struct Filters {
   int window = 0;
   /// (phase across the filter, phase along it, order, k).
   std::vector<double> taps;
+
+  /// Five deviations of the rounding error in a first derivative, relative to the image's level.
+  double rounding_noise(DType real) const;
 
   int smoothing_radius() const {
     return smoothing.empty() ? 0 : static_cast<int>(smoothing.size()) / 2 - 1;

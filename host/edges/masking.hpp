@@ -14,7 +14,8 @@ struct MaskedEdgels {
 /// Keeps, in their order, the edgels whose nearest pixel of a mask is not zero.
 class EdgelMasker {
  public:
-  explicit EdgelMasker(Engine& engine);
+  /// `origin` is the position that the edgels give to the centre of the first pixel.
+  explicit EdgelMasker(Engine& engine, double origin = 0);
 
   /// All is on the engine's device. `curvature_shifts` may be empty. `mask` has any type and
   /// strides; of its channels any but alpha counts. Waits for the number of edgels kept.
@@ -22,6 +23,7 @@ class EdgelMasker {
 
  private:
   Executor executor_;
+  double origin_;
 };
 
 }  // namespace calotype::edges

@@ -7,7 +7,6 @@
 namespace calotype::edges {
 namespace {
 
-constexpr std::int64_t max_side = 65536;
 constexpr std::int64_t margin = 8192;
 /// With smaller cells the largest image and its margin would not fit the keys.
 constexpr double min_cell_size = 1.5;
@@ -37,7 +36,7 @@ SortedEdgels<Real>::SortedEdgels(const Executor& executor, const EdgelList<Real>
   const Profile profile = executor.engine().profile();
   const double cell_size = std::max(reach, min_cell_size) * cell_slack;
   const auto limit = [](std::int64_t side) {
-    return static_cast<Real>(std::min(side, max_side) + margin);
+    return static_cast<Real>(std::min(side, max_image_side) + margin);
   };
   const auto items = executor.buffer<std::uint64_t>(list.count);
   const auto spare = executor.buffer<std::uint64_t>(list.count);

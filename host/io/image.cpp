@@ -13,7 +13,7 @@ namespace {
 
 struct Format {
   std::string_view signature;
-  Array (*decode)(const InputFile&);
+  Decoded (*decode)(const InputFile&);
 };
 
 constexpr auto formats = std::to_array<Format>({{"\x89PNG", decode_png},
@@ -27,9 +27,7 @@ constexpr auto formats = std::to_array<Format>({{"\x89PNG", decode_png},
                                                 {"P6", decode_pnm},
                                                 {"\x93NUMPY", decode_npy}});
 
-}  // namespace
-
-Array read_image(const std::filesystem::path& path) {
+Decoded decode(const std::filesystem::path& path) {
   const InputFile file(path);
   const std::string start = file.peek(8);
   for (const Format& format : formats) {
@@ -38,23 +36,25 @@ Array read_image(const std::filesystem::path& path) {
   file.refuse("this is not a PNG, JPEG, TIFF, BMP, PGM, PPM or NumPy file");
 }
 
-Array read_mask(const std::filesystem::path& path) {
-  const Array image = read_image(path);
-  const Array mask(DType::u8, {image.rows(), image.columns()});
-  const int colours = image.channels() >= 3 ? 3 : 1;
-  visit(image.type(), [&]<class T>(T black) {
-    auto* inside = mask.pointer<std::uint8_t>();
-    for (std::int64_t y = 0; y < image.rows(); ++y) {
-      const T* pixel = &image.at<T>(y);
-      for (std::int64_t x = 0; x < image.columns(); ++x, ++inside) {
-        *inside = 0;
-        for (int colour = 0; colour < colours; ++colour) {
-          *inside |= pixel[x * image.strides()[1] + colour * image.strides()[2]] != black;
-        }
+}  // namespace
+
+Array read_image(const std::filesystem::path& path) { return decode(path).pixels; }
+
+Array read_probability_map(const std::filesystem::path& path) {
+  const auto [pixels, full_scale] = decode(path);
+  if (!full_scale) return pixels;
+  Array map(DType::f32, {pixels.rows(), pixels.columns(), pixels.channels()});
+  visit(pixels.type(), [&, &stored = pixels, scale = *full_scale]<class T>(T) {
+    auto* value = map.pointer<float>();
+    for (std::int64_t y = 0; y < stored.rows(); ++y) {
+      const T* row = &stored.at<T>(y);
+      for (std::int64_t x = 0; x < stored.columns(); ++x) {
+        for (int c = 0; c < stored.channels(); ++c)
+          *value++ = row[x * stored.strides()[1] + c * stored.strides()[2]] / scale;
       }
     }
   });
-  return mask;
+  return map;
 }
 
 bool has_image_extension(const std::filesystem::path& path) {

@@ -11,8 +11,8 @@ namespace calotype::io {
 /// values, and may be strided. Orientation tags are ignored: positions refer to the stored pixels.
 Array read_image(const std::filesystem::path& path);
 
-/// Such a file as rows x columns of u8: 1 where it is not black. Alpha plays no part.
-Array read_mask(const std::filesystem::path& path);
+/// The same, but as floats from 0 to 1 if the file states its own full scale: booleans, or a PGM.
+Array read_probability_map(const std::filesystem::path& path);
 
 /// Whether the extension, in either case, is that of a format above.
 bool has_image_extension(const std::filesystem::path& path);

@@ -16,8 +16,6 @@
 
 namespace calotype::io {
 
-inline constexpr std::int64_t max_image_side = 65536;
-
 /// A regular file that is not empty, open for reading. Every complaint starts with its name.
 class InputFile {
  public:

@@ -73,7 +73,7 @@ float half_to_float(std::uint16_t half) {
 
 }  // namespace
 
-Array decode_npy(const InputFile& file) {
+Decoded decode_npy(const InputFile& file) {
   const auto [descr, fortran_order, extents] = read_header(file);
   const std::string code = descr.substr(descr.empty() ? 0 : 1);
   const DType type = stored_type(code, file);
@@ -101,9 +101,10 @@ Array decode_npy(const InputFile& file) {
   };
   const Dims strides = channels == 1 ? Dims{stride(row), stride(column)}
                                      : Dims{stride(row), stride(column), stride(channel)};
-  return {
-      View(data.data(), data.type(), image_shape(extents[column], extents[row], channels), strides),
-      data.owner()};
+  return {{View(data.data(), data.type(), image_shape(extents[column], extents[row], channels),
+                strides),
+           data.owner()},
+          code == "b1" ? std::optional(1.0) : std::nullopt};
 }
 
 void write_npy(OutputFile& file, const View& array) {

@@ -4,6 +4,7 @@
 #include <sys/xattr.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <array>
 #include <cerrno>
 #include <random>
@@ -64,11 +65,16 @@ void OutputSet::commit() {
   files_.clear();
 }
 
-bool is_made_by(const std::filesystem::path& path, const std::string& recipe) {
+bool is_made_by(const std::filesystem::path& path, const std::string& recipe,
+                std::span<const std::filesystem::path> inputs) {
   if (std::error_code ignored; !is_regular_file(path, ignored)) return false;
   std::array<char, 256> kept{};
   const ssize_t length = getxattr(path.c_str(), recipe_attribute, kept.data(), kept.size());
-  return length < 0 || std::string_view(kept.data(), length) == recipe;
+  if (length >= 0) return std::string_view(kept.data(), length) == recipe;
+  return std::ranges::all_of(inputs, [&](const std::filesystem::path& input) {
+    std::error_code missing;
+    return last_write_time(input, missing) <= last_write_time(path) && !missing;
+  });
 }
 
 }  // namespace calotype::io

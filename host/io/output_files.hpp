@@ -3,6 +3,7 @@
 
 #include <deque>
 #include <filesystem>
+#include <span>
 #include <string>
 #include <string_view>
 
@@ -43,8 +44,9 @@ class OutputSet {
   std::deque<OutputFile> files_;
 };
 
-/// Whether the file exists and is not known to come from another recipe. The recipe is kept in an
-/// extended attribute, which some file systems and most copies drop.
-bool is_made_by(const std::filesystem::path& path, const std::string& recipe);
+/// Whether the file exists and comes from that recipe. The recipe is kept in an extended attribute,
+/// which some file systems and most copies drop; the inputs must then exist and be no newer.
+bool is_made_by(const std::filesystem::path& path, const std::string& recipe,
+                std::span<const std::filesystem::path> inputs);
 
 }  // namespace calotype::io

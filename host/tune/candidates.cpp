@@ -19,9 +19,6 @@ namespace {
 
 namespace fs = std::filesystem;
 
-/// Some autoschedulers search for minutes.
-constexpr double build_limit_seconds = 240;
-
 fs::path folder_of(const Task& task, const Candidate& candidate) {
   return fs::absolute(task.folder) / "candidates" / candidate.id();
 }
@@ -51,7 +48,7 @@ bool is_generated(const Kernel& kernel, Profile profile) {
 }
 
 Trial build_candidate(const Task& task, const Candidate& candidate,
-                      const std::set<std::string>& variants) {
+                      const std::set<std::string>& variants, double limit_seconds) {
   const fs::path generator = task.generators / candidate.kernel;
   if (!fs::exists(generator)) {
     fail(Error::Kind::io,
@@ -71,7 +68,7 @@ Trial build_candidate(const Task& task, const Candidate& candidate,
                                    fmt::format("{}", fmt::join(variants, ",")),
                                    folder / "schedule.json"};
   if (!candidate.autoscheduler.empty()) command.push_back(candidate.autoscheduler);
-  const ProcessResult result = run_process(command, build_limit_seconds);
+  const ProcessResult result = run_process(command, limit_seconds);
 
   Trial trial{.candidate = candidate, .cost_seconds = watch.seconds()};
   if (result.succeeded()) return trial;

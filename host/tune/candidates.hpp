@@ -20,7 +20,7 @@ bool is_generated(const Kernel& kernel, Profile profile);
 
 /// Runs the generator for these variants. The trial is `built`, `invalid` or `unbuildable`.
 Trial build_candidate(const Task& task, const Candidate& candidate,
-                      const std::set<std::string>& variants);
+                      const std::set<std::string>& variants, double limit_seconds);
 /// Frees the disk of a candidate that will not be run again.
 void remove_candidate(const Task& task, const Candidate& candidate);
 

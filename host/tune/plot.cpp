@@ -45,7 +45,7 @@ std::string panel(const KernelResult& result) {
       label(left, top - 10, "start",
             fmt::format("<tspan font-weight=\"bold\">{}</tspan>: {:.3g} to {:.3g} ms",
                         result.kernel, 1e3 * result.shipped_seconds, 1e3 * result.tuned_seconds));
-  for (const double ratio : {fastest, 1.0, std::sqrt(slowest), slowest}) {
+  for (const double ratio : {fastest, 1.0, 0.7 * slowest, slowest}) {
     svg += label(left - 6, y(ratio) + 4, "end",
                  fmt::format("{:.3g}", 1e3 * ratio * result.shipped_seconds));
   }

@@ -4,10 +4,10 @@
 #include <vector>
 
 #include "host/tune/study.hpp"
+#include "runtime/median.hpp"
 
 namespace calotype::tune {
 
-double median(std::vector<double> values);
 /// The standard error of the median, from the spread of the middle values.
 double error_of_median(std::vector<double> values);
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <fstream>
+#include <utility>
 
 #include "host/io/input_file.hpp"
 #include "host/tune/study_json.hpp"
@@ -41,11 +42,10 @@ std::string name_of(Status status) { return json(status); }
 Study::Study(const std::filesystem::path& folder,
              const std::map<std::string, std::string>& identity)
     : path_(folder / file_name) {
-  std::filesystem::create_directories(folder);
   if (std::filesystem::exists(path_) && !std::filesystem::is_empty(path_)) {
     load(identity);
   } else {
-    append(line_of({{"format", format}, {"identity", identity}}));
+    unwritten_header_ = line_of({{"format", format}, {"identity", identity}}) + '\n';
   }
 }
 
@@ -82,9 +82,11 @@ void Study::load(const std::map<std::string, std::string>& identity) {
   }
 }
 
-void Study::append(const std::string& line) const {
+void Study::append(const std::string& line) {
+  std::filesystem::create_directories(path_.parent_path());
   std::ofstream file(path_, std::ios::app);
-  if (!(file << line << '\n' << std::flush)) io::fail_to("write", path_.string());
+  if (!(file << std::exchange(unwritten_header_, {}) << line << '\n' << std::flush))
+    io::fail_to("write", path_.string());
 }
 
 void Study::record(const Survey& survey) {

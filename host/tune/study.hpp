@@ -104,9 +104,11 @@ class Study {
 
  private:
   void load(const std::map<std::string, std::string>& identity);
-  void append(const std::string& line) const;
+  void append(const std::string& line);
 
   std::filesystem::path path_;
+  /// It waits for the first record, so that a call that fails at once does not claim the folder.
+  std::string unwritten_header_;
   std::optional<Survey> survey_;
   std::vector<Trial> trials_;
   std::vector<Confirmation> confirmations_;

@@ -13,8 +13,11 @@ namespace {
 
 /// Of the budget; the rest is for confirming the winners.
 constexpr double exploring_part = 0.8;
+/// Of the budget; the autoschedulers get their turn after this, since they may think for minutes.
+constexpr double part_before_baselines = 0.6;
 /// A candidate this much slower than the best so far is dropped after two rounds.
 constexpr double hopeless_factor = 1.3;
+constexpr double build_limit_seconds = 240;
 constexpr std::size_t most_finalists = 3;
 constexpr int confirming_processes = 3;
 
@@ -32,9 +35,10 @@ std::map<std::string, std::string> identity_of(const Task& task) {
           {"build or choice of kernels", fmt::format("{:016x}", std::hash<std::string>{}(builds))}};
 }
 
+/// The quicker one first.
 std::vector<std::string> autoschedulers_for(Profile profile) {
-  if (profile == Profile::cuda) return {"Anderson2021", "Li2018"};
-  return {"Adams2019", "Mullapudi2016"};
+  if (profile == Profile::cuda) return {"Li2018", "Anderson2021"};
+  return {"Mullapudi2016", "Adams2019"};
 }
 
 /// The kernel that has had the least for its share of the time, and that is still `open`.
@@ -50,12 +54,9 @@ std::vector<std::string>::iterator neediest(std::vector<std::string>& open, cons
 
 Tuner::Tuner(Task task) : task_(std::move(task)), study_(task_.folder, identity_of(task_)) {}
 
-void Tuner::search() { explore(true); }
-
-void Tuner::measure_bundle() { explore(false); }
-
 void Tuner::build_bundle(int count) {
-  if (!study_.survey()) study_.record(take_survey(task_, false));
+  if (!study_.survey()) record_survey(take_survey(task_, false));
+  build(missing_baselines());
   std::vector<std::string> open = tunable_kernels();
   std::erase_if(open, [this](const std::string& kernel) { return !is_generated(kernel); });
   std::map<std::string, int> built;
@@ -75,8 +76,26 @@ void Tuner::build_bundle(int count) {
   }
 }
 
-void Tuner::explore(bool can_build) {
+void Tuner::search() {
   survey_target();
+  explore(part_before_baselines, true);
+  for (const Candidate& baseline : missing_baselines()) {
+    const double seconds_left = exploring_part * task_.budget_seconds - watch_.seconds();
+    if (seconds_left <= 0) break;
+    build({baseline}, seconds_left);
+    if (const auto built = next_built(baseline.kernel)) measure(*built);
+  }
+  explore(exploring_part, true);
+  conclude();
+}
+
+void Tuner::measure_bundle() {
+  survey_target();
+  explore(exploring_part, false);
+  conclude();
+}
+
+void Tuner::explore(double until_part, bool can_build) {
   std::vector<std::string> open = tunable_kernels();
   const auto spent = [this](const std::string& kernel) {
     double seconds = 0;
@@ -86,26 +105,38 @@ void Tuner::explore(bool can_build) {
     }
     return seconds;
   };
-  while (!open.empty() && watch_.seconds() < exploring_part * task_.budget_seconds) {
+  while (!open.empty() && watch_.seconds() < until_part * task_.budget_seconds) {
     const auto kernel = neediest(open, *study_.survey(), spent);
-    if (const std::optional<Candidate> candidate = next_built(*kernel)) {
-      measure(*candidate);
-      continue;
+    if (!next_built(*kernel)) {
+      // Builds run side by side, and never while something is timed.
+      const int count = !is_generated(*kernel) ? 1
+                        : can_build            ? std::min(available_threads(), 8)
+                                               : 0;
+      const std::vector<Candidate> batch = propose(*kernel, count);
+      build(batch);
+      if (batch.empty()) {
+        open.erase(kernel);
+        continue;
+      }
     }
-    // Builds run side by side, and never while something is timed.
-    const int count = !is_generated(*kernel) ? 1 : can_build ? std::min(available_threads(), 8) : 0;
-    const std::vector<Candidate> batch = propose(*kernel, count);
-    if (batch.empty()) open.erase(kernel);
-    build(batch);
+    if (const std::optional<Candidate> candidate = next_built(*kernel)) measure(*candidate);
   }
-  for (const std::string& kernel : tunable_kernels()) confirm(kernel);
-  summarise();
+}
+
+void Tuner::record_survey(const Survey& survey) {
+  const auto is_used = [&](const Kernel* kernel) {
+    return survey.kernels.contains(std::string(kernel->name));
+  };
+  if (std::ranges::none_of(task_.kernels, is_used)) {
+    fail(Error::Kind::invalid_option, "'{}' uses none of the kernels to be tuned", task_.subject);
+  }
+  study_.record(survey);
 }
 
 void Tuner::survey_target() {
   const Survey survey = take_survey(task_, true);
   const std::string earlier = study_.survey() ? study_.survey()->machine : "";
-  if (earlier.empty()) return study_.record(survey);
+  if (earlier.empty()) return record_survey(survey);
   if (earlier == survey.machine) return;
   fail(Error::Kind::invalid_option, "{} was measured on {}, but this is {}: use a new folder",
        task_.folder.string(), earlier, survey.machine);
@@ -140,9 +171,10 @@ void Tuner::confirm(const std::string& kernel) {
   }
 }
 
-void Tuner::summarise() {
+void Tuner::conclude() {
   Match match;
   for (const std::string& kernel : tunable_kernels()) {
+    confirm(kernel);
     if (const Confirmation* winner = study_.winner_of(kernel))
       match.candidates.push_back(winner->candidate);
   }
@@ -191,15 +223,21 @@ Search Tuner::model_of(const std::string& kernel) const {
   return model;
 }
 
-std::vector<Candidate> Tuner::propose(const std::string& kernel, int count) const {
-  std::vector<Candidate> batch;
-  if (task_.baselines && count > 0 && is_generated(kernel)) {
-    for (const std::string& name : autoschedulers_for(task_.profile)) {
+std::vector<Candidate> Tuner::missing_baselines() const {
+  std::vector<Candidate> baselines;
+  for (const std::string& name : autoschedulers_for(task_.profile)) {
+    for (const std::string& kernel : tunable_kernels()) {
       const Candidate baseline{
           kernel, shipped_schedule(kernel_named(task_, kernel), task_.profile).settings(), name};
-      if (study_.find_trial(baseline) == nullptr) batch.push_back(baseline);
+      if (task_.baselines && is_generated(kernel) && study_.find_trial(baseline) == nullptr)
+        baselines.push_back(baseline);
     }
   }
+  return baselines;
+}
+
+std::vector<Candidate> Tuner::propose(const std::string& kernel, int count) const {
+  std::vector<Candidate> batch;
   for (Search model = model_of(kernel); std::ssize(batch) < count;) {
     const std::optional<Settings> settings = model.propose();
     if (!settings) break;
@@ -229,19 +267,23 @@ std::vector<Trial> Tuner::ranking(const std::string& kernel) const {
   return trials;
 }
 
-void Tuner::build(const std::vector<Candidate>& candidates) {
+void Tuner::build(const std::vector<Candidate>& candidates, double seconds_left) {
   std::vector<Trial> trials(candidates.size());
   // The pool's threads end here, before the next fork.
   ThreadPool(available_threads())
       .parallel_for(std::ssize(candidates), [&](std::int64_t index, int) {
         const Candidate& candidate = candidates[index];
         trials[index] = is_generated(candidate.kernel)
-                            ? build_candidate(task_, candidate, use_of(candidate.kernel).variants)
+                            ? build_candidate(task_, candidate, use_of(candidate.kernel).variants,
+                                              std::min(seconds_left, build_limit_seconds))
                             : Trial{candidate};
       });
   report_progress();  // First: Ctrl-C also ends the generators, which is no fault of the
                       // candidates.
-  for (const Trial& trial : trials) study_.record(trial);
+  for (const Trial& trial : trials) {
+    // One that the budget cut short is tried again by the next call.
+    if (trial.status == Status::built || trial.cost_seconds < seconds_left) study_.record(trial);
+  }
 }
 
 void Tuner::measure(const Candidate& candidate) {

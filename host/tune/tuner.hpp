@@ -1,5 +1,6 @@
 #pragma once
 
+#include <limits>
 #include <optional>
 #include <string>
 #include <vector>
@@ -32,21 +33,25 @@ class Tuner {
 
  private:
   void survey_target();
-  void explore(bool can_build);
+  void record_survey(const Survey& survey);
+  void explore(double until_part, bool can_build);
   void confirm(const std::string& kernel);
-  void summarise();
+  /// Confirms the finalists, and times the winners together.
+  void conclude();
 
   /// Those that have knobs and that a workload uses.
   std::vector<std::string> tunable_kernels() const;
   const Survey::Use& use_of(const std::string& kernel) const;
   bool is_generated(const std::string& kernel) const;
   Search model_of(const std::string& kernel) const;
+  std::vector<Candidate> missing_baselines() const;
   std::vector<Candidate> propose(const std::string& kernel, int count) const;
   std::optional<Candidate> next_built(const std::string& kernel) const;
   /// The right ones among the knobs' values, fastest first.
   std::vector<Trial> ranking(const std::string& kernel) const;
 
-  void build(const std::vector<Candidate>& candidates);
+  void build(const std::vector<Candidate>& candidates,
+             double seconds_left = std::numeric_limits<double>::infinity());
   void measure(const Candidate& candidate);
   MatchResult play(const Match& match);
   void report_progress(const std::string& news = {});

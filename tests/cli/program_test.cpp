@@ -24,6 +24,24 @@ using ::testing::IsEmpty;
 using ::testing::Not;
 using ::testing::SizeIs;
 
+TEST_F(Program, AFolderMayHoldEdgelListsAndAnEmptyOneFailsAlone) {
+  ASSERT_EQ(run("edges step.pgm -o lists --format edg").code, 0);
+  std::filesystem::create_directory(folder / "empty");
+  const Json result = report("edges empty lists -o out --contours", 1);
+  EXPECT_THAT(result["items"][0]["error"].get<std::string>(), HasSubstr("holds no images"));
+  EXPECT_EQ(result["items"][1]["counts"]["contours"], 1);
+  expect_failure("edges lists -o out --threshold 50", 2, "need an image");
+}
+
+TEST_F(Program, ResumeWithoutItsRecordStillNeedsOlderInputs) {
+  folder.write("out/step.edgels.csv", "copied here");
+  EXPECT_EQ(report("edges step.pgm -o out --resume")["items"][0]["status"], "skipped");
+  EXPECT_EQ(report("edges gone/step.pgm -o out --resume", 1)["items"][0]["status"], "failed");
+  last_write_time(std::filesystem::path(folder / "step.pgm"),
+                  std::filesystem::file_time_type::clock::now() + std::chrono::hours(1));
+  EXPECT_EQ(report("edges step.pgm -o out --resume")["items"][0]["status"], "done");
+}
+
 TEST_F(Program, FindsAStepOnEachDevice) {
   for (const std::string device : {"cpu", "cuda"}) {
     if (device == "cuda" && test::backends().back() != "cuda") continue;

@@ -171,6 +171,18 @@ TEST_P(Detector, AMaskSelectsEdgelsAndMakesNone) {
   EXPECT_EQ(Comparison(widened(edges.edgels), wanted).matched, 1);
 }
 
+TEST_P(Detector, AMaskGoesByWhereToedsEdgelsReallyAre) {
+  const Array step = image_of<float>(40, 40, [](int x, int) {
+    return x < 20 ? 0 : x == 20 ? 130 : 200;
+  });
+  const auto count_in_column = [&](int column) {
+    const Array mask = image_of<std::uint8_t>(40, 40, [=](int x, int) { return x == column; });
+    return detect(step, {.method = EdgeOptions::Method::toed}, {.mask = mask}).size();
+  };
+  EXPECT_EQ(count_in_column(20), 60U);  // At 19.85, and reported at 19.35.
+  EXPECT_EQ(count_in_column(19), 0U);
+}
+
 TEST_P(Detector, EachDiscIsOneClosedContourWithItsAreaAndPerimeter) {
   for (const int grid : {1, 2, 4}) {
     EdgeDetector detector(context, {.grid = grid, .curvature_correction = true, .high = 10});

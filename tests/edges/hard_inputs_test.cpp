@@ -99,9 +99,29 @@ TEST_P(HardInputs, SixteenBitsKeepTheirLowByte) {
   expect_upright_line(detect(step<std::uint16_t>(40, 20, 65000, 65020)), 19.5, 40, 0.02);
 }
 
-TEST_P(HardInputs, DoublePrecisionFindsASmallStepOnAHugeLevel) {
-  const EdgeOptions options{.precision = EdgeOptions::Precision::float64};
-  expect_upright_line(detect(step<std::int32_t>(40, 20, 2e9, 2e9 + 20), options), 19.5, 40);
+TEST_P(HardInputs, APedestalLosesNoSoftEdge) {
+  // Only part of the image is bright, so no one level could be taken off it.
+  const auto soft_disc = [](double level) {
+    return image_of<std::uint16_t>(200, 160, [=](int x, int y) {
+      return x > 180 ? 0
+                     : level + std::round(100 * std::erf((40 - std::hypot(x - 80, y - 80)) / 14));
+    });
+  };
+  const auto on_disc = [&](double level) {
+    const Edges edges =
+        EdgeDetector(context, {.curvature_correction = true, .maps = true, .contours = true})
+            .run(soft_disc(level));
+    EXPECT_EQ(edges.maps.magnitude.type(), DType::f32);
+    EXPECT_EQ(edges.edgels.type(), DType::f32);
+    auto edgels = widened(edges.edgels);
+    std::erase_if(edgels, [](const ExactEdgel& e) { return e.x > 160; });
+    return edgels;
+  };
+  const auto wanted = on_disc(100);
+  ASSERT_GT(wanted.size(), 450U);
+  for (const double level : {7000, 30000, 65000})
+    EXPECT_GT(Comparison(on_disc(level), wanted).matched, 0.97) << level;
+  expect_upright_line(detect(step<std::int32_t>(40, 20, 2e9, 2e9 + 20)), 19.5, 40);
 }
 
 TEST_P(HardInputs, TheUnitsOfTheDataDoNotMatter) {

@@ -87,7 +87,7 @@ TEST_P(InputKinds, ChannelsFindAnEdgeOfEqualLuma) {
           .run(image);
   ASSERT_EQ(edges.contours.size(), 1);
   EXPECT_EQ(edges.contours.closed.at<std::uint8_t>(0), 1);
-  const double strength = 0.2 * std::hypot(change[0], change[1]) / std::sqrt(3.0);
+  const double strength = 0.2 * std::hypot(change[0], change[1]) / std::numbers::sqrt3;
   for (const Edgel& e : edges.edgels.span<Edgel>()) {
     EXPECT_NEAR(scenes::signed_distance(disc, e.x, e.y), 0, 0.02);
     EXPECT_NEAR(e.strength, strength, 0.03 * strength);

@@ -199,9 +199,30 @@ TEST_F(ReadImage, ReadsBackWrittenNumpy) {
   EXPECT_THAT(values_of(io::read_image(folder / "a.npy")), ::testing::ElementsAreArray(values));
 }
 
-TEST_F(ReadImage, MaskIsAnyColourButBlack) {
-  const Array mask = io::read_mask(folder.write("mask", png(2, 1, 8, 6, "\0\0\0\0\xff\0\1\0\0"s)));
-  EXPECT_THAT(values_of(mask), ElementsAre(0, 1));
+TEST_F(ReadImage, AProbabilityMapIsScaledByItsOwnWhite) {
+  const auto map = [&](const std::string& bytes) {
+    return values_of(io::read_probability_map(folder.write("map", bytes)));
+  };
+  EXPECT_THAT(map("P2 3 1 1000 0 250 1000"), ElementsAre(0, 0.25, 1));
+  const std::string header = "{'descr': '|b1', 'fortran_order': False, 'shape': (1, 2), }";
+  EXPECT_THAT(map("\x93NUMPY\1\0"s + static_cast<char>(header.size()) + '\0' + header + "\0\1"s),
+              ElementsAre(0, 1));
+}
+
+TEST_F(ReadImage, AWhiteIsZeroTiffReadsAsItIsDisplayed) {
+  std::string file = encoded(".tif", cv::Mat_<std::uint16_t>({1, 2}, {0, 1000}));
+  const std::size_t photometric = file.find("\x06\x01\x03\0\x01\0\0\0\x01\0"s);
+  ASSERT_NE(photometric, std::string::npos);
+  file[photometric + 8] = 0;
+  EXPECT_THAT(values_of(read(file)), ElementsAre(65535, 64535));
+}
+
+TEST_F(ReadImage, RefusesDamageInsideAJpegCompressedTiff) {
+  std::string file = encoded(".tif", noise(64, 64, CV_8UC1),
+                             {cv::IMWRITE_TIFF_COMPRESSION, cv::IMWRITE_TIFF_COMPRESSION_JPEG});
+  ASSERT_EQ(read(file).rows(), 64);
+  file.replace(500, 2, "\xff\xd9");
+  expect_refusal(file, "damaged");
 }
 
 TEST_F(ReadImage, RefusesEveryTruncationQuietly) {

@@ -33,7 +33,7 @@ class CallersCuda : public testing::Test {
 
 TEST_F(CallersCuda, AnAppsOwnContextStaysCurrentAndCanLendItsStream) {
   const Array image = scenes::dead_leaves(300, 200);
-  EdgeDetector earlier(Context(Device::cuda()));
+  EdgeDetector earlier(make_context("cuda"));
   const std::int64_t wanted = earlier.run(image).edgels.rows();
 
   CUcontext own = nullptr;

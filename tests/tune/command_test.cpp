@@ -45,6 +45,8 @@ TEST_F(TuneCommand, NamesWhatIsWrongWithACall) {
   expect_failure("tune edges", 2, "-o DIR");
   expect_failure("tune edges -o t --kernel edges_supress", 2, "edges_suppress");
   expect_failure("tune -o t -- edges missing.png", 1, "missing.png");
+  expect_failure("tune -o t --kernel edges_maps -- edges step.pgm", 2, "uses none");
+  EXPECT_FALSE(fs::exists(folder / "t")) << "a failed call must leave the folder free";
   expect_failure("tune edges -o u --step choose", 1, "no measurements");
   expect_failure("tune -o v --kernel common_smooth --generators nowhere -- edges step.pgm", 1,
                  "no generator");

@@ -132,7 +132,8 @@ TEST_F(Tuning, AnInterruptedRunResumesWithoutRepeatingATrial) {
 
 TEST_F(Tuning, AFolderServesOneStudy) {
   Task task = task_with({shipped, wrong});
-  const Tuner first(task);
+  Tuner first(task);
+  first.build_bundle(1);
   EXPECT_THAT([&] { Results(task, first.study()); },
               fails_with(Error::Kind::invalid_input, "no measurements"));
   task.subject = "other";

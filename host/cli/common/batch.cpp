@@ -77,7 +77,9 @@ std::vector<ItemResult> run_batch(const std::vector<Item>& items, const Read& re
   std::vector<Pending> pending;
   for (std::size_t index = 0; index < items.size(); ++index) {
     std::string recipe = recipe_of(items[index], settings.options);
-    const auto is_done = [&](const auto& output) { return io::is_made_by(output, recipe); };
+    const auto is_done = [&](const auto& output) {
+      return io::is_made_by(output, recipe, items[index].inputs);
+    };
     if (settings.resume && std::ranges::all_of(items[index].outputs, is_done)) continue;
     pending.push_back({index, std::move(recipe)});
   }

@@ -7,6 +7,7 @@
 #include <new>
 
 #include "host/io/input_file.hpp"
+#include "runtime/thread_pool.hpp"
 
 namespace calotype::cli {
 namespace {
@@ -17,7 +18,10 @@ Parser parser_for(Command& command, Call& call) {
   command.declare(parser);
   parser.section("Common options");
   parser.add_text("device", "NAME", call.device_name, "cpu (the default), cuda or cuda:N");
-  parser.add({"threads", call.threads, {0, 4096}, "host threads; 0 is all that it may use"});
+  parser.add({"threads",
+              call.threads,
+              {0, Device::max_threads},
+              "host threads; 0 is all that it may use"});
   parser.add_text("config", "FILE", call.config, "read options from lines of 'name = value'");
   parser.add({"plot", call.plot, "also write PNG pictures of the result"});
   parser.add({"quiet", call.quiet, "no progress or summary on standard error"});
@@ -61,7 +65,7 @@ Json start_report(const Command& command, const Device& device) {
       .add("command", command.usage().name)
       .add("version", capabilities(false).version)
       .add("device", device.name())
-      .add("threads", device.threads);
+      .add("threads", device.threads > 0 ? device.threads : available_threads());
 }
 
 std::string describe_machine(const Device& device) {

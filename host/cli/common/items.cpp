@@ -36,7 +36,6 @@ std::vector<fs::path> files_in(const fs::path& folder, const PathFilter& wanted)
     if (!hidden && wanted(path) && !is_folder(path)) files.push_back(path);
   }
   if (error) fail(Error::Kind::io, "{}: cannot read: {}", folder.string(), error.message());
-  if (files.empty()) fail(Error::Kind::io, "{}: the folder holds no images", folder.string());
   std::ranges::sort(files, [](const fs::path& left, const fs::path& right) {
     return strverscmp(left.c_str(), right.c_str()) < 0;
   });
@@ -46,14 +45,15 @@ std::vector<fs::path> files_in(const fs::path& folder, const PathFilter& wanted)
 }  // namespace
 
 std::vector<fs::path> expand_folders(const std::vector<std::string>& arguments,
-                                     const PathFilter& wanted) {
+                                     const std::vector<PathFilter>& kinds) {
   std::vector<fs::path> paths;
   for (const std::string& argument : arguments) {
-    if (is_folder(argument)) {
-      std::ranges::move(files_in(argument, wanted), std::back_inserter(paths));
-    } else {
-      paths.emplace_back(argument);
+    std::vector<fs::path> files;
+    for (const PathFilter& wanted : kinds) {
+      if (files.empty() && is_folder(argument)) files = files_in(argument, wanted);
     }
+    if (files.empty()) files.emplace_back(argument);
+    std::ranges::move(files, std::back_inserter(paths));
   }
   return paths;
 }

@@ -13,10 +13,11 @@ namespace calotype::cli {
 
 using PathFilter = std::function<bool(const std::filesystem::path&)>;
 
-/// The arguments, with each folder replaced by the files in it that `wanted` accepts, in natural
-/// order (frame2 before frame10). Hidden files and subfolders are left out.
+/// The arguments, with each folder replaced by its files of the first of `kinds` that it has any
+/// of, in natural order (frame2 before frame10). Hidden files and subfolders are left out. A folder
+/// with none stays in the list, to fail as an item of its own.
 std::vector<std::filesystem::path> expand_folders(const std::vector<std::string>& arguments,
-                                                  const PathFilter& wanted);
+                                                  const std::vector<PathFilter>& kinds);
 
 /// The file's name without its extension, or without both of ".edg.gz".
 std::string stem_of(const std::filesystem::path& path);

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "host/cli/common/reports.hpp"
+#include "runtime/median.hpp"
 #include "runtime/stopwatch.hpp"
 
 namespace calotype::cli {
@@ -42,9 +43,8 @@ Timing time_warm_runs(const Compute& compute, double seconds) {
     times.push_back(watch.seconds());
     timing.report = std::move(outcome.report);
   }
-  std::ranges::sort(times);
-  timing.median_seconds = (times[(times.size() - 1) / 2] + times[times.size() / 2]) / 2;
-  timing.least_seconds = times.front();
+  timing.median_seconds = median(times);
+  timing.least_seconds = std::ranges::min(times);
   timing.runs = static_cast<int>(times.size());
   return timing;
 }

@@ -41,6 +41,8 @@ class EdgesCommand final : public PipelineCommand {
       fail(Error::Kind::invalid_option, "--orientation needs --input probability");
     }
     if (std::ranges::count(formats_, "cem") > 0) options_.contours = true;
+    needs_image_ = options_.maps || options_.threshold || options_.curvature_correction ||
+                   !mask_path_.empty() || !orientation_path_.empty();
     options_ = edges::resolved(options_);
     outputs_ = edge_outputs(options_, formats_, call.plot);
     masks_ = Companions(mask_path_);
@@ -50,7 +52,8 @@ class EdgesCommand final : public PipelineCommand {
       return io::has_image_extension(path) && !is_edge_output(path);
     };
     std::vector<Item> work;
-    for (const std::filesystem::path& input : expand_folders(call.arguments, is_input)) {
+    for (const std::filesystem::path& input :
+         expand_folders(call.arguments, {is_input, io::has_edgel_list_extension})) {
       work.push_back(item_for(input));
     }
     return work;
@@ -77,10 +80,11 @@ class EdgesCommand final : public PipelineCommand {
 
  private:
   Item item_for(const std::filesystem::path& input) const {
-    if (io::has_edgel_list_extension(input) &&
-        (options_.maps || masks_.given() || orientations_.given())) {
+    if (io::has_edgel_list_extension(input) && needs_image_) {
       fail(Error::Kind::invalid_option,
-           "{} holds edgels; --maps, --mask and --orientation need an image", input.string());
+           "{} holds edgels; --threshold, --curvature-correction, --maps, --mask and --orientation "
+           "need an image",
+           input.string());
     }
     Item item{.inputs = {input}, .outputs = {}};
     if (masks_.given()) item.inputs.push_back(masks_.of(input));
@@ -93,10 +97,15 @@ class EdgesCommand final : public PipelineCommand {
 
   Compute read_image(const Item& item, const Detector& detector) const {
     const std::filesystem::path& input = item.inputs.front();
-    const Array image = io::read_image(input);
-    const auto read_beside = [&](const Companions& companions, const auto& read) -> Array {
+    if (std::error_code ignored; is_directory(input, ignored)) {
+      fail(Error::Kind::io, "{}: the folder holds no images and no edgel lists", input.string());
+    }
+    const Array image = options_.input == EdgeOptions::Input::probability
+                            ? io::read_probability_map(input)
+                            : io::read_image(input);
+    const auto read_beside = [&](const Companions& companions) -> Array {
       if (!companions.given()) return {};
-      const Array map = read(companions.of(input));
+      const Array map = io::read_image(companions.of(input));
       if (map.rows() != image.rows() || map.columns() != image.columns()) {
         fail(Error::Kind::invalid_input, "{} has {} x {} pixels, not the image's {} x {}",
              companions.of(input).string(), map.columns(), map.rows(), image.columns(),
@@ -104,8 +113,8 @@ class EdgesCommand final : public PipelineCommand {
       }
       return map;
     };
-    const Array mask = read_beside(masks_, io::read_mask);
-    const Array orientation = read_beside(orientations_, io::read_image);
+    const Array mask = read_beside(masks_);
+    const Array orientation = read_beside(orientations_);
     return [=, this](const Progress& progress) {
       return with_writer(detector->run(image, {mask, orientation, progress}), image, item);
     };
@@ -124,8 +133,7 @@ class EdgesCommand final : public PipelineCommand {
     Outcome outcome = outcome_of(edges);
     outcome.write = [=, this](io::OutputSet& files, ThreadPool& threads) {
       if (origin_ != 0) io::shift_positions(edges, origin_);
-      const double own_origin = options_.method == EdgeOptions::Method::toed ? -0.5 : 0;
-      const io::EdgeExport from{edges, threads, own_origin + origin_, image};
+      const io::EdgeExport from{edges, threads, edges::origin_of(options_) + origin_, image};
       for (std::size_t index = 0; index < outputs_.size(); ++index) {
         outputs_[index].write(files.add(item.outputs[index]), from);
       }
@@ -139,6 +147,7 @@ class EdgesCommand final : public PipelineCommand {
   std::string mask_path_;
   std::string orientation_path_;
 
+  bool needs_image_ = false;
   std::vector<EdgeOutput> outputs_;
   Companions masks_;
   Companions orientations_;

@@ -13,6 +13,9 @@
 
 namespace calotype {
 
+/// Pipelines and file readers refuse a longer side.
+inline constexpr std::int64_t max_image_side = 65536;
+
 enum class DType : std::uint8_t { u8, i8, u16, i16, u32, i32, u64, i64, f32, f64 };
 
 std::size_t size_of(DType type);

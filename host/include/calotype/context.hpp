@@ -18,6 +18,7 @@ class Engine;
 
 /// Where a context computes.
 struct Device {
+  static constexpr int max_threads = 1024;
   Location location;
   /// Host threads, the caller's included. 0 takes every processor that the process may use.
   int threads = 0;

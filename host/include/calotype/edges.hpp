@@ -33,7 +33,7 @@ struct EdgeOptions {
   Input input = Input::image;
   /// `channels` also finds edges of equal brightness, at about three times the cost.
   Colour colour = Colour::luma;
-  /// Float suffices unless steps are under 1e-5 of the level that they stand on.
+  /// Of the results. With float, an image whose level dwarfs the threshold is computed in double.
   Precision precision = Precision::float32;
   /// Removes the pull of smoothing towards a curve's centre, and adds a quarter to the noise.
   bool curvature_correction = false;
@@ -143,8 +143,9 @@ class EdgeDetector {
   ~EdgeDetector();
 
   /// `image` is rows x columns, or rows x columns x channels (grey, grey and alpha, RGB or RGBA),
-  /// of any type, with at most 65,536 pixels a side. On a GPU this waits for the stream to learn
-  /// the number of edgels, and again for the numbers of contours and of curvelets.
+  /// of any type, with at most 65,536 pixels a side. On a GPU this waits for the stream only to
+  /// learn counts: of edgels, contours and curvelets, and of very bright pixels if the type has
+  /// any.
   Edges run(const View& image, const EdgeExtras& extras = {});
 
   /// Contours and curvelets, as the options ask, of an n x 4 list of edgels found earlier.

@@ -35,7 +35,7 @@ void check_header(const InputFile& file) {
 
 }  // namespace
 
-Array decode_bmp(const InputFile& file) {
+Decoded decode_bmp(const InputFile& file) {
   check_header(file);
   [[maybe_unused]] static const auto silenced =
       cv::utils::logging::setLogLevel(cv::utils::logging::LOG_LEVEL_SILENT);
@@ -46,7 +46,7 @@ Array decode_bmp(const InputFile& file) {
     file.refuse("unreadable BMP: {}", failure.err);
   }
   if (image.empty()) file.refuse("the BMP is truncated or damaged");
-  return from_opencv(image);
+  return {from_opencv(image)};
 }
 
 }  // namespace calotype::io

@@ -6,6 +6,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 
 #include "calotype/array.hpp"
 
@@ -13,12 +14,18 @@
 
 namespace calotype::io {
 
-Array decode_bmp(const InputFile& file);
-Array decode_jpeg(const InputFile& file);
-Array decode_npy(const InputFile& file);
-Array decode_png(const InputFile& file);
-Array decode_pnm(const InputFile& file);
-Array decode_tiff(const InputFile& file);
+struct Decoded {
+  Array pixels;
+  /// The value that stands for white, if the file states one.
+  std::optional<double> full_scale = {};
+};
+
+Decoded decode_bmp(const InputFile& file);
+Decoded decode_jpeg(const InputFile& file);
+Decoded decode_npy(const InputFile& file);
+Decoded decode_png(const InputFile& file);
+Decoded decode_pnm(const InputFile& file);
+Decoded decode_tiff(const InputFile& file);
 
 /// One channel has no axis of its own.
 inline Dims image_shape(std::int64_t width, std::int64_t height, std::int64_t channels) {

@@ -34,7 +34,7 @@ void on_message(j_common_ptr jpeg, int level) {
 
 }  // namespace
 
-Array decode_jpeg(const InputFile& file) {
+Decoded decode_jpeg(const InputFile& file) {
   jpeg_error_mgr errors{};
   jpeg_decompress_struct jpeg{};
   jpeg.err = jpeg_std_error(&errors);
@@ -58,7 +58,7 @@ Array decode_jpeg(const InputFile& file) {
     jpeg_read_scanlines(&jpeg, &row, 1);
   }
   jpeg_finish_decompress(&jpeg);
-  return image;
+  return {image};
 }
 
 }  // namespace calotype::io

@@ -23,7 +23,7 @@ struct Decoder {
 
 }  // namespace
 
-Array decode_png(const InputFile& file) {
+Decoded decode_png(const InputFile& file) {
   Decoder decoder;
   auto& [png, info] = decoder;
   png = png_create_read_struct(
@@ -57,7 +57,7 @@ Array decode_png(const InputFile& file) {
     }
   }
   png_read_end(png, nullptr);
-  return image;
+  return {image};
 }
 
 }  // namespace calotype::io

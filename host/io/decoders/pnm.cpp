@@ -34,7 +34,7 @@ std::int64_t next_number(const InputFile& file, std::string_view what, std::int6
 
 }  // namespace
 
-Array decode_pnm(const InputFile& file) {
+Decoded decode_pnm(const InputFile& file) {
   char magic[2];
   file.read(magic, sizeof magic);
   const bool plain = magic[1] == '2' || magic[1] == '3';
@@ -51,7 +51,7 @@ Array decode_pnm(const InputFile& file) {
     visit(type, [&]<class T>(T) {
       for (T& sample : image.span<T>()) sample = next_number(file, "a pixel", maximum);
     });
-    return image;
+    return {image, maximum};
   }
   // A header that ends in CR LF would otherwise shift the picture by one byte.
   if (std::cmp_equal(file.remaining(), image.bytes() + 1) && file.peek(1) == "\n") {
@@ -59,7 +59,7 @@ Array decode_pnm(const InputFile& file) {
     if (next_character(file) == '\r') next_character(file);
   }
   file.read_elements(image, std::endian::big);
-  return image;
+  return {image, maximum};
 }
 
 }  // namespace calotype::io

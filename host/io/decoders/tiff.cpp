@@ -20,8 +20,7 @@ class Tiff {
     const std::unique_ptr<TIFFOpenOptions, void (*)(TIFFOpenOptions*)> options(
         TIFFOpenOptionsAlloc(), TIFFOpenOptionsFree);
     TIFFOpenOptionsSetErrorHandlerExtR(options.get(), keep_first, &complaint_);
-    TIFFOpenOptionsSetWarningHandlerExtR(
-        options.get(), [](TIFF*, void*, const char*, const char*, va_list) { return 1; }, nullptr);
+    TIFFOpenOptionsSetWarningHandlerExtR(options.get(), keep_jpeg_warning, &jpeg_warning_);
     // "m": not mapped, so that a file that shrinks is an error and not a signal.
     handle_.reset(TIFFOpenExt(file.path().c_str(), "rm", options.get()));
     require(handle_ != nullptr);
@@ -50,6 +49,7 @@ class Tiff {
   }
 
   void require(bool succeeded) const {
+    if (jpeg_warning_[0] != '\0') file_.refuse("the TIFF is damaged: {}", jpeg_warning_.data());
     if (!succeeded) file_.refuse("the TIFF is truncated or unreadable: {}", complaint_.data());
   }
 
@@ -62,7 +62,15 @@ class Tiff {
     return 1;
   }
 
+  /// The JPEG library only warns of damage, and goes on with made-up pixels.
+  static int keep_jpeg_warning(TIFF* tiff, void* kept, const char* module, const char* format,
+                               va_list values) {
+    const bool from_jpeg = module != nullptr && std::string_view(module) == "JPEGLib";
+    return from_jpeg ? keep_first(tiff, kept, module, format, values) : 1;
+  }
+
   const InputFile& file_;
+  mutable Message jpeg_warning_{};
   mutable Message complaint_{};
   std::unique_ptr<TIFF, void (*)(TIFF*)> handle_{nullptr, TIFFClose};
 };
@@ -140,6 +148,23 @@ Array read_samples(const Tiff& tiff, DType type) {
   return {View(image.data(), type, shape, {width, 1, width * height}), image.owner()};
 }
 
+/// For a file in which larger values are darker.
+void invert_grey(const View& image) {
+  visit(image.type(), [&]<class T>(T) {
+    for (std::int64_t y = 0; y < image.rows(); ++y) {
+      T* const row = &image.at<T>(y);
+      for (std::int64_t x = 0; x < image.columns(); ++x) {
+        T& grey = row[x * image.strides()[1]];
+        if constexpr (std::is_integral_v<T>) {
+          grey = ~grey;
+        } else {
+          grey = 1 - grey;
+        }
+      }
+    }
+  });
+}
+
 /// Palettes, YCbCr, CMYK and samples of under 8 bits, as they are displayed.
 Array read_rendered(const Tiff& tiff, bool grey) {
   const Array pixels(DType::u32, {tiff.height(), tiff.width()});
@@ -155,14 +180,16 @@ Array read_rendered(const Tiff& tiff, bool grey) {
 
 }  // namespace
 
-Array decode_tiff(const InputFile& file) {
+Decoded decode_tiff(const InputFile& file) {
   const Tiff tiff(file);
   refuse_stack(tiff, file);
   check_claims(tiff, file);
   const int meaning = tiff.field<std::uint16_t>(TIFFTAG_PHOTOMETRIC, PHOTOMETRIC_MINISBLACK);
   const bool grey = meaning == PHOTOMETRIC_MINISBLACK || meaning == PHOTOMETRIC_MINISWHITE;
-  if (tiff.bits() < 8 || (!grey && meaning != PHOTOMETRIC_RGB)) return read_rendered(tiff, grey);
-  return read_samples(tiff, sample_type(tiff, file));
+  if (tiff.bits() < 8 || (!grey && meaning != PHOTOMETRIC_RGB)) return {read_rendered(tiff, grey)};
+  const Array samples = read_samples(tiff, sample_type(tiff, file));
+  if (meaning == PHOTOMETRIC_MINISWHITE) invert_grey(samples);
+  return {samples};
 }
 
 }  // namespace calotype::io

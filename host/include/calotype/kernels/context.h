@@ -1,9 +1,10 @@
 /* Calling generated kernels from C.
  *
- * Each header beside this one declares a function for every variant of a kernel. It takes a context,
- * then the generator's inputs and outputs, and returns 0 on success. On a CPU context, buffers have
- * `host` set, and the code for this processor runs on the calling thread. On a CUDA context they
- * have `device` set to a device pointer and `host` to NULL, and the work is queued on the stream. */
+ * Each header beside this one declares a function for every variant of a kernel. It takes a
+ * context, then the generator's inputs and outputs, and returns 0 on success. On a CPU context,
+ * buffers have `host` set, and the code for this processor runs on the calling thread. On a CUDA
+ * context they have `device` set to a device pointer and `host` to NULL, and the work is queued on
+ * the stream. */
 #pragma once
 
 /* Only for halide_buffer_t. A copy is installed here, and its warnings are not the app's. */
