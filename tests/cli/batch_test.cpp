@@ -100,7 +100,7 @@ TEST_F(Batch, ASignalInMidWriteLeavesOnlyWholeFiles) {
 
 TEST_F(Batch, FoldersExpandInNaturalOrder) {
   for (const char* name : {"f10", "f2", ".hidden", "sub/f1"}) folder.write(name, "x");
-  EXPECT_THAT(expand_folders({folder / "", "other"}, [](const auto&) { return true; }),
+  EXPECT_THAT(expand_folders({folder / "", "other"}, {[](const auto&) { return true; }}),
               ElementsAre(folder / "f2", folder / "f10", "other"));
 }
 

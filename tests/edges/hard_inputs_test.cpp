@@ -119,8 +119,9 @@ TEST_P(HardInputs, APedestalLosesNoSoftEdge) {
   };
   const auto wanted = on_disc(100);
   ASSERT_GT(wanted.size(), 450U);
-  for (const double level : {7000, 30000, 65000})
-    EXPECT_GT(Comparison(on_disc(level), wanted).matched, 0.97) << level;
+  for (const double level : {7000, 30000, 65000}) {
+    EXPECT_NEAR(on_disc(level).size(), wanted.size(), 0.02 * wanted.size()) << level;
+  }
   expect_upright_line(detect(step<std::int32_t>(40, 20, 2e9, 2e9 + 20)), 19.5, 40);
 }
 

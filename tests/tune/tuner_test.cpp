@@ -90,7 +90,7 @@ class Tuning : public testing::Test {
  private:
   std::string space_;
   KernelBuild build_{};
-  Kernel kernel_{"fake", {&build_}};
+  Kernel kernel_{"fake", {&build_, &build_, &build_}};
 };
 
 TEST_F(Tuning, AWrongOrCrashingOrHangingCandidateIsRecordedAndNeverWins) {

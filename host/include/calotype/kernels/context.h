@@ -8,10 +8,8 @@
 #pragma once
 
 /* Only for halide_buffer_t. A copy is installed here, and its warnings are not the app's. */
-#pragma GCC diagnostic push
-#pragma GCC diagnostic ignored "-Wshadow"
+#pragma GCC system_header
 #include "HalideRuntime.h"
-#pragma GCC diagnostic pop
 
 #ifdef __cplusplus
 extern "C" {
