@@ -12,6 +12,7 @@ namespace calotype::gpu {
 template <class Step>
 void launch_each(Gpu& device, int block_size, std::int64_t count, const Step& step);
 
+/// Also writes the total, after the last value.
 void exclusive_sum(Gpu& device, std::uint64_t* values, std::int64_t count);
 
 /// Returns whichever of `items` and `spare` will hold the result.

@@ -1,11 +1,22 @@
 #include <cub/device/device_radix_sort.cuh>
 #include <cub/device/device_scan.cuh>
+#include <thrust/iterator/counting_iterator.h>
+#include <thrust/iterator/transform_iterator.h>
 
 #include "cuda/common/launch.hpp"
 #include "runtime/cuda/check.hpp"
 
 namespace calotype::gpu {
 namespace {
+
+struct ValueOrZero {
+  const std::uint64_t* values;
+  std::int64_t count;
+
+  __host__ __device__ std::uint64_t operator()(std::int64_t index) const {
+    return index < count ? values[index] : 0;
+  }
+};
 
 /// CUB's protocol: a first call without storage says how much the second needs.
 template <class Algorithm>
@@ -20,7 +31,10 @@ void run_with_storage(Gpu& device, const char* what, Algorithm algorithm) {
 
 void exclusive_sum(Gpu& device, std::uint64_t* values, std::int64_t count) {
   run_with_storage(device, "a prefix sum", [&](void* storage, std::size_t& bytes) {
-    return cub::DeviceScan::ExclusiveSum(storage, bytes, values, count, device.stream());
+    const auto padded = thrust::make_transform_iterator(thrust::counting_iterator<std::int64_t>(0),
+                                                        ValueOrZero{values, count});
+    return cub::DeviceScan::ExclusiveSum(storage, bytes, padded, values, count + 1,
+                                         device.stream());
   });
 }
 

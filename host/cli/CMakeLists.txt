@@ -7,7 +7,7 @@ calotype_add_library(cli
           common/batch.cpp common/benchmark.cpp common/command.cpp common/demonstration.cpp
           common/interruption.cpp common/items.cpp common/json.cpp common/parser.cpp
           common/pipeline_command.cpp common/progress_bar.cpp common/scoreboard.cpp
-          common/workload.cpp
+          common/tuning_output.cpp common/workload.cpp
           edges/benchmark.cpp edges/command.cpp edges/demonstration.cpp edges/frames.cpp
           edges/measures.cpp edges/outputs.cpp edges/tuning.cpp
   LINKS calotype calotype_io calotype_scenes calotype_tune Boost::program_options

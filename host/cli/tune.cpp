@@ -6,7 +6,7 @@
 #include "host/cli/commands.hpp"
 #include "host/cli/common/interruption.hpp"
 #include "host/cli/common/progress_bar.hpp"
-#include "host/tune/candidates.hpp"
+#include "host/cli/common/tuning_output.hpp"
 #include "host/tune/results.hpp"
 #include "host/tune/tuner.hpp"
 #include "runtime/fail.hpp"
@@ -26,28 +26,6 @@ tune::Workload for_tuner(const Workload& workload) {
   return {workload.name, [prepare = workload.prepare](const Context& context) -> tune::Run {
             return [compute = prepare(context)] { return compute({}).arrays; };
           }};
-}
-
-Json json_of(const Setting& setting) {
-  return std::visit([](const auto& value) { return Json(value); }, setting);
-}
-
-Json json_of(const tune::KernelResult& result) {
-  Json knobs = Json::object();
-  for (const auto& [name, setting] : result.tuned) knobs.add(name, json_of(setting));
-  Json baselines = Json::object();
-  for (const auto& [name, seconds] : result.baseline_seconds)
-    baselines.add(name, seconds ? Json(*seconds) : Json());
-  return Json::object()
-      .add("kernel", result.kernel)
-      .add("workload", result.workload)
-      .add("share", result.share)
-      .add("trials", result.trials.size())
-      .add("replaced", result.replaced)
-      .add("before_seconds", result.shipped_seconds)
-      .add("after_seconds", result.tuned_seconds)
-      .add("autoscheduler_seconds", baselines)
-      .add("knobs", knobs);
 }
 
 const Pipeline& owner_of(const Command& command, const std::vector<Pipeline>& all) {
@@ -171,38 +149,12 @@ class TuneCommand final : public Command {
 
   void list(const Call& call) const {
     const Profile profile = profile_for(call.device());
-    std::string text =
-        fmt::format("Knobs for {}, with this build's values in brackets\n", name_of(profile));
-    Json kernels = Json::array();
-    for (const Kernel* kernel : wanted_kernels(pipelines(call.arguments))) {
-      const Schedule schedule = tune::shipped_schedule(*kernel, profile);
-      const bool generated = tune::is_generated(*kernel, profile);
-      text += fmt::format("\n{} ({})\n", kernel->name, generated ? "generated" : "hand-written");
-      Json knobs = Json::object();
-      for (const Knob& knob : schedule.knobs()) {
-        const Setting& value = schedule.settings().at(knob.name);
-        text += fmt::format("  {:<34}", knob.name);
-        Json allowed = Json::array();
-        for (const Setting& setting : knob.allowed) {
-          text +=
-              setting == value ? fmt::format(" [{}]", text_of(setting)) : ' ' + text_of(setting);
-          allowed.push(json_of(setting));
-        }
-        text += '\n';
-        knobs.add(knob.name, Json::object().add("value", json_of(value)).add("allowed", allowed));
-      }
-      kernels.push(Json::object()
-                       .add("kernel", kernel->name)
-                       .add("generated", generated)
-                       .add("knobs", knobs));
-    }
+    const std::vector<const Kernel*> kernels = wanted_kernels(pipelines(call.arguments));
     Json report = start_report(*this, call.device());
-    print(call.json ? report.add("profile", name_of(profile))
-                              .add("seconds", Seconds{}.json())
-                              .add("kernels", kernels)
-                              .text() +
-                          '\n'
-                    : text);
+    report.add("profile", name_of(profile))
+        .add("seconds", Seconds{}.json())
+        .add("kernels", knobs_json(kernels, profile));
+    print(call.json ? report.text() + '\n' : knobs_text(kernels, profile));
   }
 
   /// Fills in the task, and returns the call whose common options hold.

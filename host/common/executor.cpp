@@ -11,9 +11,8 @@ Executor::Executor(Engine& engine, const Kernel& kernel)
       group_size_(engine.knob(kernel, on_gpu() ? "block_size" : "grain")) {}
 
 void Executor::prefix_sum(std::uint64_t* tallies, std::int64_t count) const {
-  // The word after the tallies is added to nothing, so it need not be set.
   if constexpr (CALOTYPE_HAS_CUDA) {
-    if (on_gpu()) return gpu::exclusive_sum(*gpu_, tallies, count + 1);
+    if (on_gpu()) return gpu::exclusive_sum(*gpu_, tallies, count);
   }
   cpu::prefix_sum(*engine_, group_size_, tallies, count);
 }

@@ -15,7 +15,7 @@ namespace {
 /// A peak must bend by twice the rounding error, which grows with the level that it stands on. This
 /// is the level at which float would begin to lose soft edges that just pass the threshold.
 double highest_level_for_float(const EdgeOptions& options) {
-  const double softest_width = std::max(3 * options.sigma, 12.0);
+  const double softest_width = std::max(3 * options.sigma, 16.0);
   const double bend = *options.threshold / std::pow(softest_width * options.grid, 2);
   return bend / (2 * standard_filters(options.sigma, options.grid).rounding_noise(DType::f32));
 }

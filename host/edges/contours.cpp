@@ -14,17 +14,11 @@ namespace {
 
 constexpr double infinity = std::numeric_limits<double>::infinity();
 
-int nodes_per_pixel(const EdgeOptions& options) {
-  return options.input == EdgeOptions::Input::probability ? 1 : options.grid;
-}
-
 /// At most half the nodes' spacing, or a whole run of edgels could each yield to the next.
-double merge_distance(const EdgeOptions& options) {
-  return std::min(0.25, 0.5 / nodes_per_pixel(options));
-}
+double merge_distance(const EdgeOptions& options) { return std::min(0.25, 0.5 / options.grid); }
 
 /// Edgels of whole pixels lie up to 1.5 apart before any is merged.
-double reach(const EdgeOptions& options) { return nodes_per_pixel(options) == 1 ? 2 : 1.5; }
+double reach(const EdgeOptions& options) { return options.grid == 1 ? 2 : 1.5; }
 
 Contours as_contours(const Chains& chains) {
   return {chains.members, chains.starts, chains.closed};

@@ -108,7 +108,7 @@ TEST_P(ContoursTest, ACircleIsOneLoopAtTheSpacingOfEachGrid) {
 TEST_P(ContoursTest, WithoutPolarityACircleIsStillOneLoop) {
   Edgels edgels = edgels_on_circle(20, 20, 10, 1.7);
   for (auto& edgel : edgels) edgel.theta += edgel.theta < 0 ? pi : 0;
-  const EdgeOptions options{.input = EdgeOptions::Input::probability};
+  const EdgeOptions options{.grid = 1};
   EXPECT_THAT(link(context, edgels, options, false).contours,
               ElementsAre(in_order(edgels.size(), true)));
   EXPECT_EQ(link(context, edgels, options, true).contours.size(), 2U);

@@ -8,6 +8,7 @@
 #include "host/scenes/random.hpp"
 #include "host/scenes/texture.hpp"
 #include "tests/edges/edgel_checks.hpp"
+#include "tests/support/host_copies.hpp"
 #include "tests/support/test_data.hpp"
 
 namespace calotype::test {
@@ -107,20 +108,15 @@ TEST_P(HardInputs, APedestalLosesNoSoftEdge) {
                      : level + std::round(100 * std::erf((40 - std::hypot(x - 80, y - 80)) / 14));
     });
   };
-  const auto on_disc = [&](double level) {
+  for (const double level : {200, 3900, 7000, 30000, 65000}) {
     const Edges edges =
-        EdgeDetector(context, {.curvature_correction = true, .maps = true, .contours = true})
+        EdgeDetector(context, {.curvature_correction = true, .maps = true, .min_length = 20})
             .run(soft_disc(level));
     EXPECT_EQ(edges.maps.magnitude.type(), DType::f32);
     EXPECT_EQ(edges.edgels.type(), DType::f32);
-    auto edgels = widened(edges.edgels);
-    std::erase_if(edgels, [](const ExactEdgel& e) { return e.x > 160; });
-    return edgels;
-  };
-  const auto wanted = on_disc(100);
-  ASSERT_GT(wanted.size(), 450U);
-  for (const double level : {7000, 30000, 65000}) {
-    EXPECT_NEAR(on_disc(level).size(), wanted.size(), 0.02 * wanted.size()) << level;
+    // The pedestal's own side, and the disc without a gap.
+    EXPECT_THAT(to_vector<std::uint8_t>(context, edges.contours.closed), testing::ElementsAre(0, 1))
+        << level;
   }
   expect_upright_line(detect(step<std::int32_t>(40, 20, 2e9, 2e9 + 20)), 19.5, 40);
 }
