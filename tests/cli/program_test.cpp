@@ -100,9 +100,10 @@ TEST_F(Program, MasksComeAsOneFileOrByStem) {
 }
 
 TEST_F(Program, FlagsBeatTheConfigFile) {
-  folder.write("my.cfg",
-               "\xef\xbb\xbf# mine\r\nsigma = 3\r\noptical_sigma=1\r\ncurvature-correction = true\n"
-               "contours = true\nformat = svg\noutput = out\n");
+  folder.write(
+      "my.cfg",
+      "\xef\xbb\xbf# mine\r\nsigma = 3\r\nOPTICAL_SIGMA=\"1\"\r\ncurvature-correction = True\n"
+      "contours = true\nformat = svg\noutput = out\n");
   const Json options =
       report("edges step.pgm --config my.cfg --sigma 1.5 --no-contours --format npy")["options"];
   EXPECT_EQ(options["sigma"], 1.5);

@@ -1,5 +1,7 @@
 #include "host/cli/common/parser.hpp"
 
+#include <boost/algorithm/string/case_conv.hpp>
+#include <boost/algorithm/string/predicate.hpp>
 #include <boost/program_options.hpp>
 
 #include <algorithm>
@@ -122,7 +124,12 @@ void Parser::read_config(const std::string& path) {
     const po::options_description none;
     const auto parsed = po::parse_config_file(text, none, /*allow_unregistered=*/true);
     for (const po::option& option : parsed.options) {
-      apply(kebab_case(option.string_key), option.value.at(0), Setting::Source::config);
+      std::string value = option.value.at(0);
+      const bool quoted = value.size() >= 2 && value.front() == value.back() &&
+                          (value[0] == '"' || value[0] == '\'');
+      if (quoted) value = value.substr(1, value.size() - 2);
+      if (boost::iequals(value, "true") || boost::iequals(value, "false")) boost::to_lower(value);
+      apply(kebab_case(boost::to_lower_copy(option.string_key)), value, Setting::Source::config);
     }
   } catch (const std::exception& error) {
     fail(Error::Kind::invalid_option, "{}: {}", path, error.what());
