@@ -13,7 +13,8 @@ add_library(Calotype::kernels ALIAS calotype_kernels)
 set_target_properties(calotype_kernels PROPERTIES EXPORT_NAME kernels)
 target_include_directories(calotype_kernels INTERFACE $<INSTALL_INTERFACE:include>
   $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/host/include>
-  $<BUILD_INTERFACE:${PROJECT_BINARY_DIR}/include> $<BUILD_INTERFACE:${kernel_headers}>)
+  $<BUILD_INTERFACE:${PROJECT_BINARY_DIR}/include>)
+target_include_directories(calotype_kernels SYSTEM INTERFACE $<BUILD_INTERFACE:${kernel_headers}>)
 # LINK_ONLY and the C++ runtime by name, so that a project of C alone can use it.
 list(TRANSFORM library_targets REPLACE ".+" "$<LINK_ONLY:\\0>" OUTPUT_VARIABLE linked_only)
 target_link_libraries(calotype_kernels INTERFACE ${linked_only} "$<$<LINK_LANGUAGE:C>:stdc++;m>")
