@@ -16,14 +16,16 @@ struct ImageSamples {
         rows(image.rows()),
         columns(image.columns()),
         colours(image.channels() >= 3 ? 3 : 1),
-        strides{image.strides()[0], image.strides()[1], image.strides()[2]} {}
+        row_stride(image.strides()[0]),
+        column_stride(image.strides()[1]),
+        colour_stride(image.strides()[2]) {}
 
   /// The largest size of the pixel's colours, alpha aside. NaN counts as infinite.
   CALOTYPE_SHARED double level(std::int64_t row, std::int64_t column) const {
     double largest = 0;
     for (int colour = 0; colour < colours; ++colour) {
       const double size =
-          abs(element(row * strides[0] + column * strides[1] + colour * strides[2]));
+          abs(element(row * row_stride + column * column_stride + colour * colour_stride));
       largest = std::isnan(size) ? HUGE_VAL : max(largest, size);
     }
     return largest;
@@ -47,7 +49,9 @@ struct ImageSamples {
   std::int64_t rows;
   std::int64_t columns;
   int colours;
-  std::int64_t strides[3];
+  std::int64_t row_stride;
+  std::int64_t column_stride;
+  std::int64_t colour_stride;
 };
 
 /// A tally of 1 for each cell of the image whose middle pixel is finite and beyond the limit.

@@ -40,8 +40,9 @@ class AdaptiveFinder final : public EdgelFinder {
   /// It goes by the values and not by their type, so that every type gives the same edgels. A
   /// sample is enough, since a soft edge needs a wide pedestal to stand on.
   bool float_suffices(const View& image) const {
-    const double type_limit =
-        visit(image.type(), []<class T>(T) -> double { return std::numeric_limits<T>::max(); });
+    const double type_limit = visit(image.type(), []<class T>(T) {
+      return static_cast<double>(std::numeric_limits<T>::max());
+    });
     if (type_limit + 1 <= highest_level_) return true;
     TallyHighCells step{ImageSamples(image), highest_level_, nullptr};
     const auto tallies = executor_.buffer<std::uint64_t>(step.cells() + 1);

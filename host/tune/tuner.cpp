@@ -263,7 +263,7 @@ std::vector<Trial> Tuner::ranking(const std::string& kernel) const {
   std::erase_if(trials, [](const Trial& trial) {
     return trial.status != Status::measured || !trial.candidate.autoscheduler.empty();
   });
-  std::ranges::stable_sort(trials, {}, [](const Trial& trial) { return trial.comparison.ratio; });
+  std::ranges::sort(trials, {}, [](const Trial& trial) { return trial.comparison.ratio; });
   return trials;
 }
 
