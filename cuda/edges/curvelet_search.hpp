@@ -105,7 +105,7 @@ class AnchorSearch {
   /// Stores interval_at(cell) for all cells, and says whether any interval is not empty.
   template <class Intervals>
   CALOTYPE_SHARED bool fill(Real* target, Intervals interval_at) const {
-    Value widest(Real{0});
+    Value widest = 0;
     for (int cell = 0; cell < team_.cell_count(); cell += Team::width) {
       const CurvatureInterval<Value> interval = interval_at(cell);
       team_.store(interval.low, target + cell);
