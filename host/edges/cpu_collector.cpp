@@ -1,37 +1,16 @@
 // Collection on the CPU: each thread takes a band through every stage while it is in cache.
 #include <algorithm>
-#include <atomic>
+#include <utility>
 
 #include "cuda/edges/collector.hpp"
 #include "generators/common/layout.hpp"
 #include "host/common/planes.hpp"
 #include "host/edges/collector_twin.hpp"
 #include "kernels/edges.hpp"
-#include "runtime/spin_wait.hpp"
+#include "runtime/turnstile.hpp"
 
 namespace calotype::edges {
 namespace {
-
-/// Hands each band its place in the list as soon as the bands above have been counted, so that
-/// edgels are written once, where they stay.
-class Places {
- public:
-  /// Every band must come here once, also when it fails.
-  std::int64_t claim(int band, std::int64_t count) {
-    spin_wait(turn_, [band](int turn) { return turn == band; });
-    const std::int64_t first = total_;
-    total_ += count;
-    ++turn_;
-    turn_.notify_all();
-    return first;
-  }
-
-  std::int64_t total() const { return total_; }
-
- private:
-  std::atomic<int> turn_ = 0;
-  std::int64_t total_ = 0;
-};
 
 template <class Real>
 class CpuCollector final : public Collector<Real> {
@@ -60,29 +39,36 @@ class CpuCollector final : public Collector<Real> {
   }
 
   std::int64_t collect(int bands, Collector<Real>::Producer produce) override {
-    Places places;
+    Turnstile turns;
+    std::int64_t total = 0;
     words_.resize(engine_.threads().size());
     engine_.threads().parallel_for(bands, [&](std::int64_t band, int worker) {
+      std::vector<std::uint64_t>& words = words_[worker];
       BandJob<Real> job{};
       std::int64_t count = 0;
-      std::vector<std::uint64_t>& words = words_[worker];
-      try {
+      std::int64_t first = 0;
+      {
+        // A band gets its place once those above are counted, so edgels are written where they
+        // stay.
+        const Turnstile::Ticket ticket(turns, band);
         job = produce(band, worker);
-        const KernelClock::Span span(engine_.clock(), kernels::edges_collect.name, {});
-        words.resize(words_per_row(job) * (job.end_v - job.first_v));
-        count = mark_(job, words.data());
-      } catch (...) {
-        places.claim(band, 0);
-        throw;
+        count = mark(job, words);
+        ticket.wait_for_turn();
+        first = std::exchange(total, total + count);
       }
-      const std::int64_t first = places.claim(band, count);
       const KernelClock::Span span(engine_.clock(), kernels::edges_collect.name, {});
       if (first + count <= job.capacity) refine_(job, words.data(), first);
     });
-    return places.total();
+    return total;
   }
 
  private:
+  std::int64_t mark(const BandJob<Real>& job, std::vector<std::uint64_t>& words) const {
+    const KernelClock::Span span(engine_.clock(), kernels::edges_collect.name, {});
+    words.resize(words_per_row(job) * (job.end_v - job.first_v));
+    return mark_(job, words.data());
+  }
+
   Engine& engine_;
   int band_rows_;
   decltype(&mark_nodes<Profile::generic, Real>) mark_;

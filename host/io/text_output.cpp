@@ -3,7 +3,7 @@
 #include <charconv>
 #include <vector>
 
-#include "host/io/turnstile.hpp"
+#include "runtime/turnstile.hpp"
 
 namespace calotype::io {
 

@@ -8,8 +8,8 @@
 #include "host/cli/common/interruption.hpp"
 #include "host/cli/common/items.hpp"
 #include "host/cli/common/progress_bar.hpp"
-#include "host/io/turnstile.hpp"
 #include "runtime/stopwatch.hpp"
+#include "runtime/turnstile.hpp"
 
 namespace calotype::cli {
 namespace {
@@ -47,7 +47,7 @@ class Batch {
 
  private:
   Outcome read_and_compute(const Item& item, std::int64_t turn, Seconds& seconds) {
-    const io::Turnstile::Ticket ticket(context_turns_, turn);
+    const Turnstile::Ticket ticket(context_turns_, turn);
     Stopwatch watch;
     const Compute compute = read_(item);
     seconds.read = watch.lap();
@@ -63,7 +63,7 @@ class Batch {
 
   const Read& read_;
   ProgressBar bar_;
-  io::Turnstile context_turns_;
+  Turnstile context_turns_;
 };
 
 }  // namespace

@@ -5,7 +5,7 @@
 
 #include "runtime/spin_wait.hpp"
 
-namespace calotype::io {
+namespace calotype {
 
 /// Lets the tasks of a ThreadPool loop through one section singly, in the order of their indices.
 class Turnstile {
@@ -35,4 +35,4 @@ class Turnstile {
   std::atomic<std::uint32_t> next_ = 0;
 };
 
-}  // namespace calotype::io
+}  // namespace calotype
