@@ -46,12 +46,22 @@ Option::Option(std::string_view name, std::optional<double>& field, Range range,
                std::string_view help)
     : name_(name), help_(help), field_(&field), range_(range) {}
 
+Option::Option(std::string_view name, std::optional<int>& field, Range range, std::string_view help)
+    : name_(name), help_(help), field_(&field), range_(range) {}
+
+Option::Option(std::string_view name, std::string& field, std::string_view form,
+               std::string_view help)
+    : name_(name), help_(help), form_(form), field_(&field) {}
+
 std::string Option::allowed() const {
+  if (!form_.empty()) return std::string(form_);
   if (is_flag()) return "true or false";
   if (const auto* choice = std::get_if<Choice>(&field_)) {
     return fmt::format("one of {}", fmt::join(choice->names, ", "));
   }
-  const char* kind = std::holds_alternative<int*>(field_) ? "a whole number" : "a number";
+  const bool whole =
+      std::holds_alternative<int*>(field_) || std::holds_alternative<std::optional<int>*>(field_);
+  const char* kind = whole ? "a whole number" : "a number";
   if (std::isinf(range_.most)) return fmt::format("{} from {} up", kind, range_.least);
   return fmt::format("{} from {} to {}", kind, range_.least, range_.most);
 }
@@ -59,7 +69,8 @@ std::string Option::allowed() const {
 Option::Value Option::value() const {
   return std::visit(
       Overloaded{[](auto* field) { return Value(*field); },
-                 [](std::optional<double>* field) { return *field ? Value(**field) : Value(); },
+                 []<class T>(std::optional<T>* field) { return *field ? Value(**field) : Value(); },
+                 [](std::string* field) { return Value(std::string_view(*field)); },
                  [](const Choice& choice) {
                    const int index = choice.get();
                    const bool named = index >= 0 && index < std::ssize(choice.names);
@@ -85,6 +96,8 @@ void Option::set(std::string_view text) const {
                           *field = text == "true";
                         },
                         [&](int* field) { *field = number(int{}); },
+                        [&](std::optional<int>* field) { *field = number(int{}); },
+                        [&](std::string* field) { *field = text; },
                         [&](auto* field) { *field = number(double{}); },
                         [&](const Choice& choice) {
                           const auto found = std::ranges::find(choice.names, text);

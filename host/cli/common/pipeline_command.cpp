@@ -31,9 +31,16 @@ Json item_json(const Item& item, const ItemResult& result) {
   for (const std::filesystem::path& output : item.outputs) outputs.push(output.string());
   object.add("outputs", outputs);
   if (result.state == State::skipped) return object;
-  return object.add("counts", json_of(result.report.counts))
-      .add("seconds", result.seconds.json())
-      .add("stages", json_of(result.report.seconds));
+  const Report& report = result.report;
+  object.add("counts", json_of(report.counts));
+  for (const auto& [name, value] : report.figures) object.add(name, value);
+  for (const auto& [name, value] : report.words) object.add(name, value);
+  if (!report.warnings.empty()) {
+    Json warnings = Json::array();
+    for (const std::string& warning : report.warnings) warnings.push(warning);
+    object.add("warnings", warnings);
+  }
+  return object.add("seconds", result.seconds.json()).add("stages", json_of(report.seconds));
 }
 
 struct Totals {

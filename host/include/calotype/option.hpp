@@ -20,13 +20,16 @@ class Option {
     double least;
     double most;
   };
-  /// Nothing, for an optional number left unset; a string, for a choice.
+  /// Nothing, for an optional number left unset; a string, for a choice or a text.
   using Value = std::variant<std::monostate, bool, int, double, std::string_view>;
 
   Option(std::string_view name, bool& field, std::string_view help);
   Option(std::string_view name, int& field, Range range, std::string_view help);
   Option(std::string_view name, double& field, Range range, std::string_view help);
   Option(std::string_view name, std::optional<double>& field, Range range, std::string_view help);
+  Option(std::string_view name, std::optional<int>& field, Range range, std::string_view help);
+  /// Text that the pipeline reads itself, such as a list. `form` says what it must look like.
+  Option(std::string_view name, std::string& field, std::string_view form, std::string_view help);
   /// `choices` names the enumerators in their order.
   template <class Enum>
     requires std::is_enum_v<Enum>
@@ -63,7 +66,10 @@ class Option {
 
   std::string_view name_;
   std::string_view help_;
-  std::variant<bool*, int*, double*, std::optional<double>*, Choice> field_;
+  std::string_view form_;
+  std::variant<bool*, int*, double*, std::optional<int>*, std::optional<double>*, std::string*,
+               Choice>
+      field_;
   Range range_{};
 };
 

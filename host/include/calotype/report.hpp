@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <string>
 #include <string_view>
 #include <vector>
 
@@ -17,6 +18,11 @@ struct Report {
   std::vector<Entry<std::int64_t>> counts;
   /// Wall time per stage, as the calling thread saw it.
   std::vector<Entry<double>> seconds;
+  /// What the run measured or chose: numbers, and words such as a stop reason.
+  std::vector<Entry<double>> figures = {};
+  std::vector<Entry<std::string>> words = {};
+  /// Whole sentences, about a result that stands but deserves a look.
+  std::vector<std::string> warnings = {};
 
   /// The count of that name, or 0 if the run made none.
   std::int64_t count(std::string_view name) const {

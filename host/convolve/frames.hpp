@@ -1,0 +1,39 @@
+// From a caller's planes to what the kernels take, and back.
+#pragma once
+
+#include <string_view>
+
+#include "calotype/masked_image.hpp"
+
+#include "host/convolve/region.hpp"
+#include "runtime/engine.hpp"
+
+namespace calotype::convolve {
+
+/// Throws unless the planes are rows x columns, of one size within the limit, with an integer mask.
+void require_masked_image(const MaskedView& input, std::string_view what);
+
+/// u32 if the mask is that wide or `bits` needs it; else u16.
+DType mask_type_for(const View& mask, std::uint32_t bits);
+
+/// A frame, and the memory of those of its planes that are not the caller's.
+struct OwnedFrame {
+  Region region;
+  Array image = {};
+  Array variance = {};
+  Array mask = {};
+
+  Frame view() const { return {region, image, variance, mask}; }
+};
+
+/// Copies or converts only the planes that are not as a Frame needs them. Absent ones stay absent.
+OwnedFrame frame_of(Engine& engine, const MaskedView& input, DType mask_type);
+
+/// Packed and uninitialised.
+OwnedFrame allocate_frame(Engine& engine, const Region& region, bool with_variance,
+                          DType mask_type);
+
+/// The frame's planes at `location`: copied to the host, with a wait, if they are not there.
+MaskedImage deliver(Engine& engine, const OwnedFrame& frame, MaskPlanes planes, Location location);
+
+}  // namespace calotype::convolve
