@@ -33,6 +33,20 @@ OwnedFrame frame_of(Engine& engine, const MaskedView& input, DType mask_type);
 OwnedFrame allocate_frame(Engine& engine, const Region& region, bool with_variance,
                           DType mask_type);
 
+/// The same with the planes that `frame` has.
+OwnedFrame allocate_like(Engine& engine, const Frame& frame, const Region& region);
+
+/// Gives each pixel of the target the nearest of the source, in the planes that both have.
+void copy_nearest(Engine& engine, const Frame& source, const Frame& target);
+
+/// Of a packed mask.
+void clear_mask(Engine& engine, const View& mask);
+
+/// Outside `inner`, gives the target the pixels of a source on the same region, and sets `bits`.
+/// For a plane that the source lacks: NaN, infinite variance, and no other bit.
+void fill_border(Engine& engine, const Frame& source, const Frame& target, const Region& inner,
+                 std::uint32_t bits);
+
 /// The frame's planes at `location`: copied to the host, with a wait, if they are not there.
 MaskedImage deliver(Engine& engine, const OwnedFrame& frame, MaskPlanes planes, Location location);
 

@@ -1,3 +1,3 @@
 calotype_add_library(scenes
-  SOURCES shapes.cpp star_field.cpp texture.cpp
-  LINKS calotype_runtime)
+  SOURCES kernels.cpp shapes.cpp star_field.cpp texture.cpp
+  LINKS calotype_convolve)
