@@ -1,5 +1,7 @@
 #include "runtime/engine.hpp"
 
+#include <atomic>
+
 #include "runtime/fail.hpp"
 #include "runtime/pack.hpp"
 
@@ -16,8 +18,14 @@ Device resolved(Device device) {
 }
 
 Array allocate_from(MemoryPool& pool, Location location, DType type, const Dims& shape) {
-  std::shared_ptr<void> block = pool.share(View(nullptr, type, shape).bytes());
-  const View view(block.get(), type, shape, location);
+  const std::size_t bytes = View(nullptr, type, shape).bytes();
+  // Large planes that are read side by side must not all start in the same set of the cache.
+  constexpr std::size_t page = 4096;
+  static std::atomic<std::size_t> planes = 0;
+  const bool staggered = location.is_host() && bytes >= 256 * page;
+  std::shared_ptr<void> block = pool.share(staggered ? bytes + page : bytes);
+  const std::size_t offset = staggered ? planes++ * 768 % page : 0;
+  const View view(static_cast<std::byte*>(block.get()) + offset, type, shape, location);
   return {view, std::move(block)};
 }
 

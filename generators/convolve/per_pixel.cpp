@@ -238,7 +238,11 @@ KernelDefinition define_kernel() {
   // Without tuples each plane has a loop of its own, and forms K again.
   const Knob tuples{"tuples", {"with", "without"}};
   const Knob run{"run", {1, 3, 5, 7}};
-  return {.cpu_knobs = {tuples, run, {"vectors", {1, 2, 3, 4}}, {"tile_rows", {32, 64, 128}}},
+  return {.cpu_knobs = {tuples,
+                        run,
+                        {"vectors", {1, 2, 3, 4}},
+                        {"tile_rows", {32, 64, 128}},
+                        {"tall_tile_columns", {256, 512, 1024}}},
           .cuda_knobs = {tuples,
                          run,
                          {"threads_x", {32, 64, 128, 256}},

@@ -3,7 +3,9 @@
 #include <algorithm>
 #include <limits>
 
+#include "generators/common/layout.hpp"
 #include "generators/convolve/variants.hpp"
+#include "host/common/planes.hpp"
 #include "host/convolve/tables.hpp"
 #include "kernels/convolve.hpp"
 #include "runtime/generated_kernel.hpp"
@@ -14,6 +16,8 @@ namespace {
 /// A tap smaller than this is raised to it. Its square then stays a normal float, so infinity
 /// spreads through it, as it must, and the sums change by nothing that float can hold.
 constexpr double least_tap = 1e-17;
+
+constexpr int cache_ways = 8;
 
 double cost_of(const PerPixelVariant& variant, const KernelField& field) {
   const double products = variant.degree + (variant.with_variance ? 3 : 1);
@@ -121,7 +125,9 @@ class PerPixel final : public Method {
     return by_rows_ ? Size{max_image_side, positions} : Size{positions, max_image_side};
   }
   Size largest_tile() const override {
-    return {max_image_side, engine_.knob(kernels::convolve_per_pixel, "tile_rows")};
+    const bool tall = by_rows_ && field_.height > cache_ways;
+    return {tall ? engine_.knob(kernels::convolve_per_pixel, "tall_tile_columns") : max_image_side,
+            engine_.knob(kernels::convolve_per_pixel, "tile_rows")};
   }
   bool spreads_mask() const override { return variant_.side > 0; }
 
@@ -144,10 +150,11 @@ class PerPixel final : public Method {
     const Array spare = variant_.with_variance && !(has_image && has_variance)
                             ? engine_.allocate<float>({region.height, region.width})
                             : Array();
+    const Array one = spaced_out(has_image ? source.image : source.variance);
+    const Array other = has_image && has_variance ? spaced_out(source.variance) : one;
     const auto call = [&](const auto&... rest) {
-      kernel_(KernelBuffer(has_image ? source.image : source.variance),
-              KernelBuffer(has_variance ? source.variance : source.image), KernelBuffer(table),
-              field_.width, field_.height, first, static_cast<float>(field_.scale), rest...);
+      kernel_(KernelBuffer(one), KernelBuffer(other), KernelBuffer(table), field_.width,
+              field_.height, first, static_cast<float>(field_.scale), rest...);
     };
     const KernelBuffer image(has_image ? tile.image : spare);
     const KernelBuffer variance(has_variance ? tile.variance : spare);
@@ -161,6 +168,18 @@ class PerPixel final : public Method {
   }
 
  private:
+  /// A copy with another pitch, if the rows under a kernel would evict each other from the cache.
+  Array spaced_out(const View& plane) const {
+    const bool crowded =
+        by_rows_ && field_.height > cache_ways && (plane.strides()[0] + 4) % 128 < 8;
+    if (!crowded) return {plane, nullptr};
+    const PlaneShape shape{1, round_up(plane.rows(), layout::step),
+                           round_up(plane.columns(), layout::step)};
+    const Array memory = engine_.allocate<float>({shape.rows, shape.pitch()});
+    PlaneConverter(engine_, DType::f32, DType::f32, {})(plane, 0, 0, shape.over(memory));
+    return memory;
+  }
+
   Engine& engine_;
   const KernelField& field_;
   PerPixelVariant variant_;
