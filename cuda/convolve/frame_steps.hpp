@@ -24,21 +24,23 @@ struct Rows {
   std::int64_t pitch;
 };
 
-/// Fixes one variable of polynomials in two: table(k, n) = the sum over q of terms[k][q] v_n^q.
+/// Fixes one variable of polynomials in two: entry k at position n is the sum over q of
+/// terms[k][q] v_n^q. The table is laid out as [n / lanes][k][n % lanes].
 struct Collapse {
   const double* terms;
   int powers;
+  std::uint32_t entries;
+  std::uint32_t lanes;
   double first;  ///< v_0.
   double step;
-  std::int64_t count;  ///< Of whichever index runs faster in the table.
-  bool positions_run_faster;
   float* table;
 
   CALOTYPE_SHARED void operator()(std::int64_t index) const {
-    const auto slow = static_cast<std::uint32_t>(index) / static_cast<std::uint32_t>(count);
-    const auto fast = static_cast<std::uint32_t>(index - slow * count);
-    const double v = first + step * (positions_run_faster ? fast : slow);
-    const double* const own = terms + std::int64_t{positions_run_faster ? slow : fast} * powers;
+    const std::uint32_t line = static_cast<std::uint32_t>(index) / lanes;
+    const std::uint32_t position =
+        line / entries * lanes + static_cast<std::uint32_t>(index) % lanes;
+    const double v = first + step * position;
+    const double* const own = terms + std::int64_t{line % entries} * powers;
     double value = own[powers - 1];
     for (int q = powers - 2; q >= 0; --q) value = value * v + own[q];
     table[index] = static_cast<float>(value);

@@ -32,10 +32,10 @@ class Combine : public KernelGenerator<Combine> {
   Input<Buffer<std::int32_t, 1>> starts{"starts"};
   /// (row of the span, d): the Chebyshev polynomials.
   Input<Buffer<float, 2>> series{"series"};
-  /// ((run * "run" + row) * (degree + 1) + power, span).
-  Input<Buffer<float, 2>> table{"table"};
-  /// (power, y): the result is divided by this polynomial, or with `squared` by its square.
-  Input<Buffer<float, 2>> divisor{"divisor"};
+  /// (0, (run * "run" + row) * (degree + 1) + power, span).
+  Input<Buffer<float, 3>> table{"table"};
+  /// (0, power, y): the result is divided by this polynomial, or with `squared` by its square.
+  Input<Buffer<float, 3>> divisor{"divisor"};
   Input<bool> squared{"squared"};
   /// The polynomials' variable is (first + x) * scale.
   Input<int> first{"first"};
@@ -56,22 +56,24 @@ class Combine : public KernelGenerator<Combine> {
     filtered_(x_, y_, f_) = filter_sums_(x_, y_, f_ % filter_group, f_ / filter_group);
 
     weights_(x_, k_, s_) =
-        horner(degree, u, [&](int power) { return table(k_ * (degree + 1) + power, s_); });
+        horner(degree, u, [&](int power) { return table(0, k_ * (degree + 1) + power, s_); });
     run_ = RDom(0, runs.dim(1).extent(), "run");
     run_.where(run_ >= starts(d_) && run_ < starts(d_ + 1));
-    const Expr filter = unsafe_promise_clamped(runs(0, run_), 0, groups * filter_group - 1);
-    const Expr top = unsafe_promise_clamped(runs(1, run_), 0, reach + 1 - run);
+    const Expr filter = unsafe_promise_clamped(runs(0, k_), 0, groups * filter_group - 1);
+    const Expr top = unsafe_promise_clamped(runs(1, k_), 0, reach + 1 - run);
+    column_(x_, y_, s_, k_) = filtered_(x_, s_ * span + y_ + top, filter);
     term_(x_, y_, s_, d_) = 0.0F;
     Expr term = term_(x_, y_, s_, d_);
     for (int n = 0; n < run; ++n) {
-      term += weights_(x_, run_ * run + n, s_) * filtered_(x_, s_ * span + y_ + top + n, filter);
+      term += weights_(x_, run_ * run + n, s_) * column_(x_, y_ + n, s_, run_);
     }
     term_(x_, y_, s_, d_) = term;
     order_ = RDom(0, starts.dim(0).extent() - 1, "order");
     sum_(x_, y_, s_) += series(y_, order_) * term_(x_, y_, s_, order_);
     spans_(x_, y_, s_) = sum_(x_, y_, s_);
 
-    const Expr gain = reciprocal(horner(degree, u, [&](int power) { return divisor(power, y_); }));
+    const Expr gain = reciprocal(
+        horner(degree, u, [&](int power) { return divisor(0, power, y_); }), get_target());
     result(x_, y_) = spans_(x_, y_ % span, y_ / span) * select(squared, gain * gain, gain);
     spans_.bound(y_, 0, span);
     filtered_.align_bounds(f_, filter_group);
@@ -132,6 +134,7 @@ class Combine : public KernelGenerator<Combine> {
         .unroll(fi)
         .never_partition_all();
     keep_in_registers({spans_, tx}, {filtered_, f_}, [](const Stage&) {});
+    column_.compute_at(term_, run_).store_in(MemoryType::Register).unroll(y_);
   }
 
  private:
@@ -148,9 +151,8 @@ class Combine : public KernelGenerator<Combine> {
 
   void declare_buffers(int span) {
     declare_aligned_rows(plane);
-    for (auto* buffer : {&filters, &series, &table, &divisor}) {
-      buffer->dim(0).set_min(0).dim(1).set_min(0);
-    }
+    for (auto* buffer : {&filters, &series}) buffer->dim(0).set_min(0).dim(1).set_min(0);
+    for (auto* buffer : {&table, &divisor}) declare_table(*buffer, 1);
     parities.dim(0).set_min(0);
     starts.dim(0).set_min(0);
     runs.dim(0).set_bounds(0, 2).dim(1).set_min(0).set_stride(2);
@@ -165,8 +167,8 @@ class Combine : public KernelGenerator<Combine> {
     reach.set_estimate(20);
     starts.set_estimates({{0, 4}});
     series.set_estimates({{0, span}, {0, 3}});
-    table.set_estimates({{0, listed * knobs["run"] * (degree + 1)}, {0, rows / span}});
-    divisor.set_estimates({{0, degree + 1}, {0, rows}});
+    table.set_estimates({{0, 1}, {0, listed * knobs["run"] * (degree + 1)}, {0, rows / span}});
+    divisor.set_estimates({{0, 1}, {0, degree + 1}, {0, rows}});
     squared.set_estimate(false);
     first.set_estimate(0);
     scale.set_estimate(1.0F);
@@ -185,6 +187,7 @@ class Combine : public KernelGenerator<Combine> {
   RDom order_;
   Func filter_sums_{"filter_sums"};
   Func filtered_{"filtered"};
+  Func column_{"column"};
   Func weights_{"weights"};
   Func term_{"term"};
   Func sum_{"sum"};

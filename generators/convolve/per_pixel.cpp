@@ -20,9 +20,10 @@ class PerPixel : public KernelGenerator<PerPixel> {
   /// (x, y), larger than the result by the kernel less one. Tap (i, j) reads (x + i, y + j).
   Input<Buffer<float, 2>> image{"image"};
   Input<Buffer<float, 2>> variance{"variance"};
-  /// (k, y) on the CPU and (x, k) on a GPU, where k = tap * (degree + 1) + power. Tap 0 is what the
-  /// kernel is divided by; the others follow in the order of `taps`, or else in raster order.
-  Input<Buffer<float, 2>> table{"table"};
+  /// (0, k, y) on the CPU and (x % 32, k, x / 32) on a GPU, where k = tap * (degree + 1) + power.
+  /// Tap 0 is what the kernel is divided by; the others follow in the order of `taps`, or else in
+  /// raster order.
+  Input<Buffer<float, 3>> table{"table"};
   Input<int> width{"width"};
   Input<int> height{"height"};
   /// The polynomials' variable is (first + x or y) * scale.
@@ -55,7 +56,7 @@ class PerPixel : public KernelGenerator<PerPixel> {
     } else {
       sums_ = {sum_over_taps("image_sum", {1}), sum_over_taps("variance_sum", {2})};
     }
-    const Expr gain = reciprocal(weight(0));
+    const Expr gain = reciprocal(weight(0), get_target());
     std::vector<Expr> planes{elements(sums_.front()).front() * gain};
     if (variant_.with_variance) planes.push_back(elements(sums_.back()).back() * (gain * gain));
     if (variant_.side > 0) planes.push_back(spread_mask());
@@ -93,6 +94,10 @@ class PerPixel : public KernelGenerator<PerPixel> {
         .unroll(yi)
         .never_partition_all();
     keep_in_registers({result, tx}, [&](Stage stage) { stage.unroll(y_); });
+    if (variant_.side > 0) shared_loads_.push_back({mask_lines_, {result, tx}});
+    for (auto& [loads, level] : shared_loads_) {
+      loads.compute_at(level).store_in(MemoryType::Register).unroll(x_).unroll(y_);
+    }
   }
 
  private:
@@ -103,7 +108,7 @@ class PerPixel : public KernelGenerator<PerPixel> {
   Expr weight(const Expr& tap) const {
     return horner(variant_.degree, u_(x_, y_), [&](int power) {
       const Expr k = tap * (variant_.degree + 1) + power;
-      return on_gpu() ? table(x_, k) : table(k, y_);
+      return on_gpu() ? table(x_ % table_lanes, k, x_ / table_lanes) : table(0, k, y_);
     });
   }
 
@@ -112,51 +117,80 @@ class PerPixel : public KernelGenerator<PerPixel> {
     return Tuple(sums(x_, y_)).as_vector();
   }
 
-  void add_tap(std::vector<Expr>& totals, const Planes& planes, const Expr& tap, const Expr& i,
-               const Expr& j, bool paired) const {
+  /// Gives the pixel of a plane, by its power, that a tap meets; or with `opposite`, its partner.
+  using Reader = std::function<Expr(int plane, bool opposite)>;
+
+  void add_tap(std::vector<Expr>& totals, const Planes& planes, const Expr& tap, bool paired,
+               const Reader& read) const {
     const Expr k = weight(tap);
     for (std::size_t n = 0; n < planes.size(); ++n) {
-      const auto& plane = planes[n] == 1 ? image : variance;
-      Expr value = plane(x_ + i, y_ + j);
-      if (paired) value += plane(x_ + (last_i() - i), y_ + (last_j() - j));
+      const Expr value =
+          paired ? read(planes[n], false) + read(planes[n], true) : read(planes[n], false);
       const Expr term = (planes[n] == 1 ? k : k * k) * value;
       totals[n] = totals[n].defined() ? totals[n] + term : term;
     }
   }
-  Expr last_i() const { return variant_.side > 0 ? Expr(variant_.side - 1) : Expr(width - 1); }
-  Expr last_j() const { return variant_.side > 0 ? Expr(variant_.side - 1) : Expr(height - 1); }
 
-  Func sum_over_taps(const std::string& name, const Planes& planes) const {
-    Func sums(name);
-    if (const int side = variant_.side; side > 0) {
-      const int centre = side * side / 2;
-      std::vector<Expr> totals(planes.size());
-      for (int tap = 0; tap < (variant_.symmetric ? centre + 1 : side * side); ++tap) {
-        add_tap(totals, planes, 1 + tap, tap % side, tap / side,
-                variant_.symmetric && tap != centre);
-      }
-      sums(x_, y_) = Tuple(totals);
-      return sums;
+  Expr pixel(int plane, const Expr& x, const Expr& y) const {
+    return plane == 1 ? image(x, y) : variance(x, y);
+  }
+
+  Func sum_over_square(Func sums, const Planes& planes) {
+    const int side = variant_.side;
+    const int centre = side * side / 2;
+    std::map<int, Func> windows;
+    for (const int plane : planes) {
+      windows[plane](x_, y_) = pixel(plane, x_, y_);
+      shared_loads_.push_back({windows[plane], {sums, Var::outermost()}});
     }
+    std::vector<Expr> totals(planes.size());
+    for (int tap = 0; tap < (variant_.symmetric ? centre + 1 : side * side); ++tap) {
+      add_tap(totals, planes, 1 + tap, variant_.symmetric && tap != centre,
+              [&](int plane, bool opposite) -> Expr {
+                const int place = opposite ? 2 * centre - tap : tap;
+                return windows[plane](x_ + place % side, y_ + place / side);
+              });
+    }
+    sums(x_, y_) = Tuple(totals);
+    return sums;
+  }
 
+  /// Adds `count` entries of `taps` from `entry` on: columns of `length` taps, from `tap` on.
+  void add_columns(Func sums, const Planes& planes, const Expr& entry, const Expr& tap,
+                   const Expr& count, int length, bool paired) {
+    const RDom r(0, count);
+    const Var e;
+    const Expr i = unsafe_promise_clamped((*taps_)(0, entry + e), 0, width - 1);
+    const Expr j = unsafe_promise_clamped((*taps_)(1, entry + e), 0, height - length);
+    std::map<std::pair<int, bool>, Func> columns;
+    for (const int plane : planes) {
+      columns[{plane, false}](x_, y_, e) = pixel(plane, x_ + i, y_ + j);
+      if (!paired) continue;
+      columns[{plane, true}](x_, y_, e) = pixel(plane, x_ + (width - 1 - i), y_ + (height - 1 - j));
+    }
+    std::vector<Expr> totals = elements(sums);
+    for (int n = 0; n < length; ++n) {
+      add_tap(totals, planes, tap + r * length + n, paired, [&](int plane, bool opposite) -> Expr {
+        return columns[{plane, opposite}](x_, y_ + (opposite ? -n : n), r);
+      });
+    }
+    sums(x_, y_) = Tuple(totals);
+    for (const auto& column : columns) shared_loads_.push_back({column.second, {sums, r.x}});
+  }
+
+  Func sum_over_taps(const std::string& name, const Planes& planes) {
+    Func sums(name);
+    if (variant_.side > 0) return sum_over_square(sums, planes);
+    const int run = knobs["run"];
+    const Expr singles = *singles_;
+    const Expr runs = *runs_;
     sums(x_, y_) = Tuple(std::vector<Expr>(planes.size(), 0.0F));
-    Expr entry = 0;
-    Expr tap = 1;
-    const auto add_entries = [&](const Expr& count, int length, bool paired) {
-      const RDom r(0, count);
-      const Expr i = unsafe_promise_clamped((*taps_)(0, entry + r), 0, width - 1);
-      const Expr j = unsafe_promise_clamped((*taps_)(1, entry + r), 0, height - length);
-      std::vector<Expr> totals = elements(sums);
-      for (int n = 0; n < length; ++n) {
-        add_tap(totals, planes, tap + r * length + n, i, j + n, paired);
-      }
-      sums(x_, y_) = Tuple(totals);
-      entry += count;
-      tap += count * length;
-    };
-    add_entries(*singles_, 1, variant_.symmetric);
-    add_entries(*runs_, knobs["run"], variant_.symmetric);
-    if (variant_.symmetric) add_entries(taps_->dim(1).extent() - entry, 1, false);
+    add_columns(sums, planes, 0, 1, singles, 1, variant_.symmetric);
+    add_columns(sums, planes, singles, 1 + singles, runs, run, variant_.symmetric);
+    if (variant_.symmetric) {
+      add_columns(sums, planes, singles + runs, 1 + singles + runs * run,
+                  taps_->dim(1).extent() - singles - runs, 1, false);
+    }
     return sums;
   }
 
@@ -181,9 +215,11 @@ class PerPixel : public KernelGenerator<PerPixel> {
     };
     declare(image);
     declare(variance);
-    table.dim(0).set_min(0).dim(1).set_min(0);
-    const Range entries{0, (side * side + 1) * (variant_.degree + 1)};
-    table.set_estimates(on_gpu() ? Region{frame[0], entries} : Region{entries, frame[1]});
+    const int lanes = on_gpu() ? table_lanes : 1;
+    declare_table(table, lanes);
+    table.set_estimates({{0, lanes},
+                         {0, (side * side + 1) * (variant_.degree + 1)},
+                         {0, on_gpu() ? frame[0].extent / lanes : frame[1].extent}});
     for (auto* extent : {&width, &height}) extent->set_estimate(side);
     first.set_estimate(0);
     scale.set_estimate(1.0F);
@@ -224,6 +260,8 @@ class PerPixel : public KernelGenerator<PerPixel> {
   Var y_{"y"};
   Func u_{"u"};
   std::vector<Func> sums_;
+  /// Pixels that several taps of a GPU thread read, and the loop that they serve.
+  std::vector<std::pair<Func, LoopLevel>> shared_loads_;
   Func mask_lines_{"mask_lines"};
   Func pixels_{"pixels"};
 };

@@ -14,10 +14,17 @@ inline Halide::Expr horner(int degree, const Halide::Expr& u,
   return value;
 }
 
-/// Correctly rounded: the compiler's estimate would not even keep 1.
-inline Halide::Expr reciprocal(const Halide::Expr& value) {
+/// Exact for a power of two, which the compiler's estimate on the CPU is not.
+inline Halide::Expr reciprocal(const Halide::Expr& value, const Halide::Target& target) {
   using Halide::Internal::Call;
+  if (target.has_gpu_feature()) return Halide::fast_inverse(value);
   return Call::make(value.type(), Call::strict_div, {1.0F, value}, Call::PureIntrinsic);
+}
+
+/// A table of host/convolve/tables.hpp: (lane, k, group of positions).
+template <class Table>
+void declare_table(Table& table, int lanes) {
+  table.dim(0).set_bounds(0, lanes).dim(1).set_min(0).set_stride(lanes).dim(2).set_min(0);
 }
 
 }  // namespace calotype::convolve

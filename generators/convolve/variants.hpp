@@ -13,6 +13,9 @@ namespace calotype::convolve {
 inline constexpr int least_width = 64;
 inline constexpr int least_height = 32;
 
+/// A table of polynomials in y interleaves this many columns, which a warp reads together.
+inline constexpr int table_lanes = 32;
+
 struct PerPixelVariant {
   int degree;  ///< Serves every lower degree too.
   bool with_variance = true;

@@ -140,8 +140,8 @@ class PerPixel final : public Method {
 
   void apply(const Frame& source, const Frame& tile, std::uint32_t copied) const override {
     const Region& region = tile.region;
-    const View table = by_rows_ ? table_.slice(0, region.y - panel_.y, region.bottom() - panel_.y)
-                                : table_.slice(1, region.x - panel_.x, region.right() - panel_.x);
+    // Where the table goes by columns, a tile is as wide as its panel.
+    const View table = table_.slice(0, by_rows_ ? region.y - panel_.y : 0, table_.rows());
     const auto first =
         static_cast<int>(by_rows_ ? region.x - field_.x_anchor : region.y - field_.y_anchor);
     // A variant may make a plane that this run lacks: from the other, and into a spare.

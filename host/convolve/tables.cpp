@@ -1,6 +1,7 @@
 #include "host/convolve/tables.hpp"
 
 #include "cuda/convolve/frame_steps.hpp"
+#include "generators/convolve/variants.hpp"
 #include "host/common/executor.hpp"
 #include "kernels/convolve.hpp"
 
@@ -28,19 +29,18 @@ Collapsible::Collapsible(Engine& engine, const Polynomials& polynomials, Axis co
 }
 
 Array Collapsible::table(double first, double step, std::int64_t count) const {
-  const bool by_x = collapsed_ == Axis::x;
-  // A fixed kernel needs one row, and warps like rows that start at a line of the cache.
-  const bool one_row = !by_x && terms_.columns() == 1;
-  const std::int64_t made = one_row ? 1 : by_x ? (count + 31) / 32 * 32 : count;
-  const Array table =
-      engine_->allocate<float>(by_x ? Dims{terms_.rows(), made} : Dims{made, terms_.rows()});
+  const std::int64_t lanes = collapsed_ == Axis::x ? table_lanes : 1;
+  const Dims shape{(count + lanes - 1) / lanes, terms_.rows(), lanes};
+  const bool fixed = terms_.columns() == 1;  // Then one group of positions serves for all.
+  const Array table = engine_->allocate<float>({fixed ? 1 : shape[0], shape[1], lanes});
   const KernelClock::Span span(engine_->clock(), kernels::convolve_repair.name, "table");
   Executor(*engine_, kernels::convolve_repair)
-      .for_each(table.size(), Collapse{terms_.pointer<double>(), static_cast<int>(terms_.columns()),
-                                       first, step, table.columns(), by_x, table.pointer<float>()});
-  if (!one_row) return table;
-  return {View(table.data(), DType::f32, {count, terms_.rows()}, {0, 1}, table.location()),
-          table.owner()};
+      .for_each(table.size(),
+                Collapse{terms_.pointer<double>(), static_cast<int>(terms_.columns()),
+                         static_cast<std::uint32_t>(shape[1]), static_cast<std::uint32_t>(lanes),
+                         first, step, table.pointer<float>()});
+  const Dims strides{fixed ? 0 : table.strides()[0], lanes, 1};
+  return {View(table.data(), DType::f32, shape, strides, table.location()), table.owner()};
 }
 
 }  // namespace calotype::convolve

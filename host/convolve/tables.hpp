@@ -24,8 +24,8 @@ class Collapsible {
   /// A table's bytes for each position.
   std::int64_t bytes_each() const { return terms_.rows() * std::int64_t{sizeof(float)}; }
 
-  /// At `count` values of u or v, `step` apart: (position, k) for y and (k, position) for x, where
-  /// k = polynomial * (degree + 1) + power.
+  /// At `count` values of u or v, `step` apart: (group, k, lane), where k = polynomial * (degree +
+  /// 1) + power. A group is one position along y, or `table_lanes` along x.
   Array table(double first, double step, std::int64_t count) const;
 
  private:
