@@ -36,6 +36,7 @@ include(cmake/Package.cmake)
 
 if(CALOTYPE_PROGRAM OR CALOTYPE_TESTS)
   include(cmake/OpenCV.cmake)
+  include(cmake/Cfitsio.cmake)
   add_subdirectory(host/scenes)
   add_subdirectory(host/io)
   add_subdirectory(host/tune)

@@ -42,3 +42,19 @@ function(calotype_unpack_package folder)
   file(RENAME ${scratch}/unpacked ${folder})
   file(REMOVE_RECURSE ${scratch})
 endfunction()
+
+# calotype_build_dependency(<name> <source> <scratch> [SETTINGS ...])
+# Builds a CMake project in <scratch>/build, and installs it into <scratch>/install.
+function(calotype_build_dependency name source scratch)
+  message(STATUS "Building ${name}, once; the log is ${scratch}/build.log")
+  cmake_host_system_information(RESULT cores QUERY NUMBER_OF_LOGICAL_CORES)
+  execute_process(
+    COMMAND ${CMAKE_COMMAND} -S ${source} -B ${scratch}/build -G ${CMAKE_GENERATOR}
+            -DCMAKE_MAKE_PROGRAM=${CMAKE_MAKE_PROGRAM} -DCMAKE_CXX_COMPILER=${CMAKE_CXX_COMPILER}
+            -DCMAKE_INSTALL_PREFIX=${scratch}/install ${ARGN}
+    OUTPUT_FILE ${scratch}/configure.log ERROR_FILE ${scratch}/configure.log
+    COMMAND_ERROR_IS_FATAL ANY)
+  execute_process(
+    COMMAND ${CMAKE_COMMAND} --build ${scratch}/build --target install --parallel ${cores}
+    OUTPUT_FILE ${scratch}/build.log ERROR_FILE ${scratch}/build.log COMMAND_ERROR_IS_FATAL ANY)
+endfunction()

@@ -33,18 +33,7 @@ function(calotype_build_opencv prefix)
     SHA256 4afa2ea1214453648be88259f035712454faa9039b686de7753569ba8eec1577
     PIP_ARGS --no-binary=opencv-python-headless CONSTRAINTS "scikit-build<0.19")
   set(source ${scratch}/source/opencv_python_headless-${opencv_version}/opencv)
-
-  message(STATUS "Building OpenCV, once; the log is ${scratch}/build.log")
-  cmake_host_system_information(RESULT cores QUERY NUMBER_OF_LOGICAL_CORES)
-  execute_process(
-    COMMAND ${CMAKE_COMMAND} -S ${source} -B ${scratch}/build -G ${CMAKE_GENERATOR}
-            -DCMAKE_MAKE_PROGRAM=${CMAKE_MAKE_PROGRAM} -DCMAKE_CXX_COMPILER=${CMAKE_CXX_COMPILER}
-            -DCMAKE_INSTALL_PREFIX=${scratch}/install ${opencv_settings}
-    OUTPUT_FILE ${scratch}/configure.log ERROR_FILE ${scratch}/configure.log
-    COMMAND_ERROR_IS_FATAL ANY)
-  execute_process(
-    COMMAND ${CMAKE_COMMAND} --build ${scratch}/build --target install --parallel ${cores}
-    OUTPUT_FILE ${scratch}/build.log ERROR_FILE ${scratch}/build.log COMMAND_ERROR_IS_FATAL ANY)
+  calotype_build_dependency(OpenCV ${source} ${scratch} ${opencv_settings})
 
   # OpenCV installs the codecs' libraries without their headers, which host/io needs too.
   foreach(tree IN ITEMS ${source}/3rdparty ${scratch}/build/3rdparty)

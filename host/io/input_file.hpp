@@ -26,9 +26,14 @@ class InputFile {
   std::int64_t size() const { return size_; }
   std::int64_t remaining() const { return size_ - std::ftell(stream()); }
 
+  /// From now on a gzipped file reads as its content, from a temporary file without a name.
+  void unpack_if_gzipped();
+
   /// The next bytes, or as many as are left, without moving on.
   std::string peek(std::int64_t bytes) const;
   void read(void* target, std::size_t bytes) const;
+  /// Leaves the position alone, so several threads may call it.
+  void read_at(std::int64_t position, void* target, std::size_t bytes) const;
   /// Fills a packed array with elements stored in the given byte order.
   void read_elements(const View& target, std::endian order) const;
 

@@ -52,6 +52,10 @@ void OutputFile::write(std::string_view bytes) {
   }
 }
 
+void OutputFile::reserve(std::int64_t offset, std::int64_t bytes) const {
+  fallocate(descriptor_, FALLOC_FL_KEEP_SIZE, offset, bytes);  // Writing reports any failure.
+}
+
 void OutputSet::commit() {
   // A network file system may report a full disk only now.
   for (OutputFile& file : files_) {

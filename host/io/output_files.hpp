@@ -1,6 +1,7 @@
 // Output that appears whole or not at all.
 #pragma once
 
+#include <cstdint>
 #include <deque>
 #include <filesystem>
 #include <span>
@@ -19,6 +20,8 @@ class OutputFile {
 
   /// Unbuffered: pass large pieces.
   void write(std::string_view bytes);
+  /// Announces bytes that are about to be written, which spares the file system work on each page.
+  void reserve(std::int64_t offset, std::int64_t bytes) const;
 
  private:
   friend class OutputSet;

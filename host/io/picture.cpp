@@ -74,7 +74,7 @@ Colour label_colour(std::int64_t label) {
   return palette[label % palette.size()];
 }
 
-Canvas::Canvas(const View& image, std::int64_t width, std::int64_t height)
+Canvas::Canvas(const View& image, std::int64_t width, std::int64_t height, Ground ground)
     : zoom_(static_cast<int>(
           std::clamp<std::int64_t>(comfortable_side / std::max(width, height), 1, 40))) {
   const Array stored(DType::u8, {height * zoom_, width * zoom_, 3});
@@ -86,8 +86,8 @@ Canvas::Canvas(const View& image, std::int64_t width, std::int64_t height)
   }
   constexpr double dimmed_white = 140;
   cv::Mat enlarged;
-  cv::resize(stretched_grey(image, dimmed_white), enlarged, picture.size(), 0, 0,
-             cv::INTER_NEAREST_EXACT);
+  cv::resize(ground == Ground::dimmed ? stretched_grey(image, dimmed_white) : to_opencv(image),
+             enlarged, picture.size(), 0, 0, cv::INTER_NEAREST_EXACT);
   cv::cvtColor(enlarged, picture, cv::COLOR_GRAY2BGR);
 }
 
@@ -99,6 +99,15 @@ void Canvas::line(double x0, double y0, double x1, double y1, Colour colour) {
 void Canvas::dot(double x, double y, double radius, Colour colour) {
   cv::circle(to_opencv(pixels_), picture_point(x, y, zoom_), cvRound(radius * (1 << fraction_bits)),
              bgr(colour), cv::FILLED, cv::LINE_AA, fraction_bits);
+}
+
+double Canvas::text(double x, double y, double height, const std::string& words, Colour colour) {
+  constexpr int font = cv::FONT_HERSHEY_SIMPLEX;
+  const int thickness = height * zoom_ > 22 ? 2 : 1;
+  const double scale = cv::getFontScaleFromHeight(font, cvRound(height * zoom_), thickness);
+  cv::putText(to_opencv(pixels_), words, picture_point(x, y, zoom_) / (1 << fraction_bits), font,
+              scale, bgr(colour), thickness, cv::LINE_AA);
+  return cv::getTextSize(words, font, scale, thickness, nullptr).width / static_cast<double>(zoom_);
 }
 
 void write_png(OutputFile& file, const View& image) {

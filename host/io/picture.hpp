@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <string>
 
 #include "calotype/array.hpp"
 
@@ -24,14 +25,20 @@ Colour label_colour(std::int64_t label);
 /// Positions are the image's, with pixel centres at integers. Drawing is antialiased.
 class Canvas {
  public:
+  /// `as_it_is` is for a u8 image that has been made to be looked at.
+  enum class Ground { dimmed, as_it_is };
+
   /// An empty `image` gives a black ground.
-  Canvas(const View& image, std::int64_t width, std::int64_t height);
+  Canvas(const View& image, std::int64_t width, std::int64_t height,
+         Ground ground = Ground::dimmed);
 
   /// Pixels of the picture for each of the image.
   int zoom() const { return zoom_; }
   void line(double x0, double y0, double x1, double y1, Colour colour);
   /// `radius` is in the picture's pixels.
   void dot(double x, double y, double radius, Colour colour);
+  /// ASCII, from the left end of its baseline. Returns its width.
+  double text(double x, double y, double height, const std::string& words, Colour colour);
 
   const View& pixels() const { return pixels_; }
 

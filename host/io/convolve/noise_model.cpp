@@ -1,0 +1,114 @@
+#include "host/io/convolve/noise_model.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+#include <vector>
+
+#include "host/io/convolve/pixel_loops.hpp"
+
+namespace calotype::io {
+namespace {
+
+/// Predicted and measured variances within this factor of each other agree.
+constexpr double agreement = 1.5;
+/// A sky this many of its sigmas above zero is taken to be still in the frame.
+constexpr double unsubtracted_sigmas = 10;
+
+float middle_of(std::vector<float>& values) {
+  const auto middle = values.begin() + std::ssize(values) / 2;
+  std::ranges::nth_element(values, middle);
+  return *middle;
+}
+
+/// max(slope * counts + offset, floor). Blank pixels get the floor: the image itself marks them.
+Array linear_variance(const View& image, float slope, float offset, float floor,
+                      ThreadPool& threads) {
+  Array variance(DType::f32, image.shape());
+  for_each_pixel(image, threads,
+                 [=, from = image.pointer<float>(), to = variance.pointer<float>()](auto at) {
+                   to[at] = std::max(floor, slope * from[at] + offset);
+                 });
+  return variance;
+}
+
+}  // namespace
+
+Detector Detector::from(const fits::Header& header) {
+  const auto first_of = [&](std::initializer_list<const char*> keywords) -> std::optional<double> {
+    for (const char* keyword : keywords) {
+      if (const auto value = header.number(keyword); value > 0) return value;
+    }
+    return {};
+  };
+  // Where both are present, GAIN is the setting of an amplifier.
+  Detector detector{first_of({"EGAIN", "GAIN", "CCDGAIN"}),
+                    first_of({"RDNOISE", "READNOIS", "RON"})};
+  if (fits::matches(header.text("BUNIT").value_or(""), "electron electrons ELECTRON ELECTRONS")) {
+    detector.gain = 1;
+  }
+  return detector;
+}
+
+Sky measure_sky(const View& image) {
+  // Differences cancel gradients. Resampling correlates pixels that are nearer than this.
+  constexpr std::int64_t lag = 4;
+  constexpr std::int64_t samples = 50'000;
+  const auto* const value = image.pointer<float>();
+  std::vector<float> levels;
+  std::vector<float> steps;
+  bool whole = true;
+  for (std::int64_t at = 0; at + lag < image.size(); at += image.size() / samples | 1) {
+    const float step = std::abs(value[at + lag] - value[at]);
+    const bool is_padding = value[at] == 0 && step == 0;
+    if (!std::isfinite(step) || is_padding) continue;
+    levels.push_back(value[at]);
+    steps.push_back(step);
+    whole = whole && step == std::round(step);
+  }
+  if (steps.empty()) return {};
+
+  // The median alone would be coarse for integers, so it only sets a cut at 4 sigma.
+  const double cut = 4 * 1.4826 * std::max(middle_of(steps), whole ? 1.0F : 0.0F);
+  double squares = 0;
+  double count = 0;
+  for (const double step : steps) {
+    if (step > cut) continue;
+    squares += step * step;
+    ++count;
+  }
+  return {middle_of(levels), squares / count / 2};
+}
+
+ModelledVariance model_variance(const View& image, const Detector& given, const Detector& stated,
+                                ThreadPool& threads) {
+  const Sky sky = measure_sky(image);
+  const auto above_sky = [&](double slope) {
+    return linear_variance(image, slope, sky.variance - slope * sky.level, sky.variance / 2,
+                           threads);
+  };
+  const std::optional<double> gain = given.gain ? given.gain : stated.gain;
+  if (!gain) {
+    if (sky.variance > 0 && sky.level > unsubtracted_sigmas * std::sqrt(sky.variance)) {
+      return {above_sky(sky.variance / sky.level), "sky",
+              fmt::format("No variance or gain is known; the sky's noise implies a gain of {:.3g}.",
+                          sky.level / sky.variance)};
+    }
+    return {above_sky(0), "sky",
+            fmt::format("No variance or gain is known, so every pixel has the sky's variance of "
+                        "{:.4g}, which is too low on bright sources.",
+                        sky.variance)};
+  }
+
+  const double read = std::pow(given.read_noise.value_or(stated.read_noise.value_or(0)) / *gain, 2);
+  const double predicted = std::max(sky.level, 0.0) / *gain + read;
+  const bool sky_is_missing = sky.variance > agreement * predicted;
+  // A bias level or a stack of frames makes a header's gain predict too much. A user is believed.
+  const bool overstated = !given.gain && sky.variance > 0 && predicted > agreement * sky.variance;
+  if (sky_is_missing || overstated) return {above_sky(1 / *gain), "gain and sky"};
+  const double one_electron = 1 / (*gain * *gain);
+  return {linear_variance(image, 1 / *gain, read, read > 0 ? read : one_electron, threads), "gain"};
+}
+
+}  // namespace calotype::io
