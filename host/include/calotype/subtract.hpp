@@ -18,6 +18,7 @@ namespace calotype {
 /// `calotype subtract --help`. What is left unset is chosen from the frames.
 struct SubtractOptions {
   enum class Direction { automatic, convolve_template, convolve_science };
+  enum class MaskMode { spread, weighted };
 
   /// The sharper frame should be convolved.
   Direction direction = Direction::automatic;
@@ -26,8 +27,39 @@ struct SubtractOptions {
   /// Sigma:degree pairs of the Alard-Lupton basis, such as "0.7:4,1.5:2,3:2".
   std::string basis = {};
   std::optional<int> kernel_size = {};
+  /// Unset: 2 and 1. Either is lowered, with a warning, if the stamps cannot bear it.
   std::optional<int> kernel_degree = {};
   std::optional<int> background_degree = {};
+  /// Lets the flux ratio vary as the kernel does: for clouds, or errors in the flat field.
+  bool varying_flux = false;
+  /// The PSFs' full widths at half maximum in pixels, which decide the direction and the basis.
+  std::optional<double> science_fwhm = {};
+  std::optional<double> template_fwhm = {};
+
+  std::optional<int> stamp_size = {};
+  /// Each square cell gives one stamp. Smaller cells give a steadier fit, in more time.
+  std::optional<int> cell_size = {};
+  /// The most sources that a cell tries in turn.
+  int candidates = 5;
+  /// The least height of a stamp's peak in both frames, in units of the sky's noise.
+  double peak_threshold = 10;
+  /// Stamps further than this from the others, in flux ratio or in residual, are swapped.
+  double rejection_sigma = 4;
+  /// 0 keeps every stamp.
+  int rejection_rounds = 5;
+
+  /// Pixels of either frame at or below the first are flagged BAD, and at or above the second SAT.
+  /// Unset: no limit, except that an image of integers saturates at its type's largest.
+  std::optional<double> min_value = {};
+  std::optional<double> max_value = {};
+  /// Pixels with one of these, or with NO_DATA, enter neither a stamp nor the decorrelation.
+  std::string bad_planes = "BAD,SAT,EDGE";
+  /// Mask bits that label a pixel and so are copied, not spread by the kernel.
+  std::string copied_planes = "DETECTED,DETECTED_NEGATIVE,INJECTED,INJECTED_CORE,NOT_DEBLENDED";
+  /// `weighted` saves area round bad columns, as hotpants does: where good pixels hold at least
+  /// `good_fraction` of the kernel's absolute sum, bad planes are not spread and TOUCHED is set.
+  MaskMode mask_mode = MaskMode::spread;
+  double good_fraction = 0.99;
 };
 
 std::vector<Option> describe(SubtractOptions& options);
@@ -40,7 +72,7 @@ struct Stamp {
   int y = 0;
   int radius = 0;
   Status status = Status::spare;
-  double flux_ratio = 0;  ///< From this stamp alone.
+  double flux_ratio = 0;  ///< From this stamp alone; NaN if it was not tried.
   double score = 0;       ///< Mean squared residual over variance; NaN if it was not tried.
 };
 

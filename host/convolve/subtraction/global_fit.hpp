@@ -1,0 +1,31 @@
+// One smoothly varying kernel and background for all stamps.
+#pragma once
+
+#include <vector>
+
+#include "host/convolve/subtraction/stamp_equations.hpp"
+#include "runtime/thread_pool.hpp"
+
+namespace calotype::convolve {
+
+struct WeightedStamp {
+  const StampEquations* equations;
+  double weight;
+  /// The spatial terms at its centre, up to the highest degree in use.
+  const Vector* terms;
+};
+
+struct Degrees {
+  int flux;
+  int kernel;
+  int background;
+};
+
+/// The coefficient of each spatial term (columns) in each of a stamp's unknowns (rows).
+Matrix fit_globally(ThreadPool& threads, const std::vector<WeightedStamp>& stamps, Degrees degrees);
+
+/// The highest degree up to `wanted` that the stamps pin down out to the corners of the Chebyshev
+/// box. An `insistent` user gets it unless it is all but undetermined.
+int bearable_degree(const std::vector<WeightedStamp>& stamps, SpatialTerms wanted, bool insistent);
+
+}  // namespace calotype::convolve
