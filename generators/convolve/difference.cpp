@@ -52,7 +52,7 @@ class Difference : public KernelGenerator<Difference> {
     const Expr slight = leak(x, y) < leak_limit && (spread & bad) != 0;
     const Expr bits = target_mask(x, y) | select(slight, (spread & ~bad) | touched, spread);
 
-    const Expr scale = reciprocal(surface(x, y, surfaces::divisor));
+    const Expr scale = reciprocal(surface(x, y, surfaces::divisor), get_target());
     const Expr change = strict_float(
         (target_image(x, y) - matched_image(x, y) - surface(x, y, surfaces::background)) * scale);
     const Expr plain = (bits & bad) != 0;
