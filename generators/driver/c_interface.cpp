@@ -30,13 +30,19 @@ void write_c_interface(const std::string& name, const KernelDefinition& kernel,
         addresses += ", &" + argument.name;
         continue;
       }
-      parameters += ", halide_buffer_t* " + argument.name;
-      addresses += ", " + argument.name;
-      std::ostringstream type;
-      type << argument.types.at(0);
-      comment += fmt::format("/* {}: {}, {}D {} */\n", argument.name,
-                             argument.dir == ArgInfoDirection::Input ? "input" : "output",
-                             argument.dimensions, type.str());
+      for (int index = 0; const Halide::Type& element : argument.types) {
+        // A tuple has a buffer for each element.
+        const std::string buffer = argument.types.size() > 1
+                                       ? fmt::format("{}_{}", argument.name, index++)
+                                       : argument.name;
+        parameters += ", halide_buffer_t* " + buffer;
+        addresses += ", " + buffer;
+        std::ostringstream type;
+        type << element;
+        comment += fmt::format("/* {}: {}, {}D {} */\n", buffer,
+                               argument.dir == ArgInfoDirection::Input ? "input" : "output",
+                               argument.dimensions, type.str());
+      }
     }
     const std::string signature =
         fmt::format("int calotype_{}_{}({})", name, variant.name, parameters);

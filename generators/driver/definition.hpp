@@ -53,9 +53,9 @@ class KernelGenerator : public Halide::Generator<Derived> {
 
   Schedule knobs;
 
- private:
+ protected:
+  // NOLINTNEXTLINE(bugprone-crtp-constructor-accessibility): generators may share a base
   KernelGenerator() = default;
-  friend Derived;
 };
 
 }  // namespace calotype

@@ -15,5 +15,6 @@ calotype_add_library(convolve
        ${cuda}/stamp_kernel.cu
   KERNELS convolve/combine convolve/lift convolve/per_pixel convolve/repair convolve/spread
           convolve/choose convolve/difference convolve/flag convolve/peaks convolve/stamps
+          convolve/square
   LINKS calotype_common
   USES Eigen3::Eigen)

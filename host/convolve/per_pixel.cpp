@@ -113,7 +113,8 @@ class PerPixel final : public Method {
       : engine_(engine),
         field_(field),
         variant_(variant),
-        kernel_(engine, kernels::convolve_per_pixel, variant.name()),
+        source_(variant.side > 0 ? kernels::convolve_square : kernels::convolve_per_pixel),
+        kernel_(engine, source_, variant.name()),
         order_(field, variant, engine.knob(kernels::convolve_per_pixel, "run")),
         entries_(upload_pairs(engine, order_.entries)),
         by_rows_(engine.location().is_host()),
@@ -127,7 +128,7 @@ class PerPixel final : public Method {
   Size largest_tile() const override {
     const bool tall = by_rows_ && field_.height > cache_ways;
     return {tall ? engine_.knob(kernels::convolve_per_pixel, "tall_tile_columns") : max_image_side,
-            engine_.knob(kernels::convolve_per_pixel, "tile_rows")};
+            engine_.knob(source_, "tile_rows")};
   }
   bool spreads_mask() const override { return variant_.side > 0; }
 
@@ -153,17 +154,21 @@ class PerPixel final : public Method {
     const Array one = spaced_out(has_image ? source.image : source.variance);
     const Array other = has_image && has_variance ? spaced_out(source.variance) : one;
     const auto call = [&](const auto&... rest) {
-      kernel_(KernelBuffer(one), KernelBuffer(other), KernelBuffer(table), field_.width,
-              field_.height, first, static_cast<float>(field_.scale), rest...);
+      kernel_(KernelBuffer(one), KernelBuffer(other), KernelBuffer(table), first,
+              static_cast<float>(field_.scale), rest...);
     };
     const KernelBuffer image(has_image ? tile.image : spare);
     const KernelBuffer variance(has_variance ? tile.variance : spare);
+    const auto call_with_list = [&](const auto&... results) {
+      call(KernelBuffer(entries_), order_.singles, order_.runs, field_.width, field_.height,
+           results...);
+    };
     if (variant_.side > 0) {
-      call(KernelBuffer(source.mask), ~copied, image, variance, KernelBuffer(tile.mask));
+      call(~copied, KernelBuffer(source.mask), image, variance, KernelBuffer(tile.mask));
     } else if (variant_.with_variance) {
-      call(KernelBuffer(entries_), order_.singles, order_.runs, image, variance);
+      call_with_list(image, variance);
     } else {
-      call(KernelBuffer(entries_), order_.singles, order_.runs, image);
+      call_with_list(image);
     }
   }
 
@@ -183,6 +188,7 @@ class PerPixel final : public Method {
   Engine& engine_;
   const KernelField& field_;
   PerPixelVariant variant_;
+  const Kernel& source_;
   GeneratedKernel kernel_;
   TapOrder order_;
   Array entries_;
