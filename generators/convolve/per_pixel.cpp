@@ -41,6 +41,28 @@ class PerPixel : public convolve::PixelKernels<PerPixel> {
     for (auto* extent : {&width, &height}) extent->set_estimate(side);
   }
 
+  void schedule_cuda() {
+    PixelKernels::schedule_cuda();
+    if (!variant().shared) return;
+    const Var ty("ty");
+    for (Func tile : variant().with_variance ? std::vector{image.in(), variance.in()}
+                                             : std::vector{image.in()}) {
+      const Var x = tile.args()[0];
+      const Var y = tile.args()[1];
+      // By columns, so that a run's addresses differ by constants; and an odd number apart, so that
+      // a warp meets every bank once.
+      tile.compute_at(output(), x_)
+          .store_in(MemoryType::GPUShared)
+          .reorder_storage(y, x)
+          .bound_storage(x, knobs["threads_x"] + width - 1)
+          .bound_storage(y, (knobs["threads_y"] * knobs["rows"] + height) / 2 * 2 + 1)
+          .tile(x, y, tx_, ty, knobs["threads_x"], knobs["threads_y"], TailStrategy::GuardWithIf)
+          .reorder(y, x, tx_, ty)
+          .gpu_threads(tx_, ty)
+          .never_partition_all();
+    }
+  }
+
  private:
   /// Adds `count` entries of `taps` from `entry` on: columns of `length` taps, from `tap` on.
   void add_columns(const Func& sums, const Planes& planes, const Expr& entry, const Expr& tap,

@@ -2,7 +2,7 @@
 //
 // The host collapses one axis, so that each tap is a polynomial along the other. A line of the
 // table then serves all the pixels that a thread holds in registers: on the CPU a stretch of a row,
-// and on a GPU a stretch of a column, whose taps share their loads.
+// and on a GPU mostly a stretch of a column, whose taps share their loads.
 #pragma once
 
 #include <map>
@@ -26,7 +26,7 @@ class PixelKernels : public KernelGenerator<Derived> {
   /// (x, y), larger than the result by the kernel less one. Tap (i, j) reads (x + i, y + j).
   Halide::GeneratorInput<Halide::Buffer<float, 2>> image{"image"};
   Halide::GeneratorInput<Halide::Buffer<float, 2>> variance{"variance"};
-  /// (0, k, y) on the CPU and (x % 32, k, x / 32) on a GPU, where k = tap * (degree + 1) + power.
+  /// (0, k, y) by rows, or (x % 32, k, x / 32) by columns, where k = tap * (degree + 1) + power.
   /// Tap 0 is what the kernel is divided by, and the others follow in the order of the list.
   Halide::GeneratorInput<Halide::Buffer<float, 3>> table{"table"};
   /// The polynomials' variable is (first + x or y) * scale.
@@ -42,19 +42,10 @@ class PixelKernels : public KernelGenerator<Derived> {
   }
 
   void schedule_cuda() {
-    const Schedule& knob = this->knobs;
-    const int threads = knob["threads_x"] * knob["threads_y"];
-    Schedule::require(threads <= 1024 && threads * knob["max_registers"] <= 65536,
-                      "threads_x * threads_y must be at most 1024, and times max_registers 65536");
-    const Halide::Var ty("ty");
     const Halide::Var yi("yi");
-    output()
-        .split(y_, y_, yi, knob["rows"], Halide::TailStrategy::ShiftInwards)
-        .gpu_tile(x_, y_, tx_, ty, knob["threads_x"], knob["threads_y"],
-                  Halide::TailStrategy::GuardWithIf)
-        .reorder(yi, tx_, ty, x_, y_)
-        .unroll(yi)
-        .never_partition_all();
+    tile_for_threads(
+        output().split(y_, y_, yi, this->knobs["rows"], Halide::TailStrategy::ShiftInwards), {yi})
+        .unroll(yi);
     keep_in_registers({output(), tx_}, [&](Halide::Stage stage) { stage.unroll(y_); });
     for (auto& [loads, level] : shared_loads_) {
       loads.compute_at(level).store_in(Halide::MemoryType::Register).unroll(x_).unroll(y_);
@@ -90,6 +81,7 @@ class PixelKernels : public KernelGenerator<Derived> {
 
   const PerPixelVariant& variant() const { return per_pixel_variants.at(index); }
   bool on_gpu() const { return this->get_target().has_gpu_feature(); }
+  bool by_rows() const { return !on_gpu() || variant().aligned; }
   Func output() const { return *result_; }
 
   /// (x, y): the image, the variance if the variant has one, and then `more`.
@@ -148,20 +140,48 @@ class PixelKernels : public KernelGenerator<Derived> {
     declare(image);
     declare(variance);
     (declare(more), ...);
-    const int lanes = on_gpu() ? table_lanes : 1;
+    const int lanes = by_rows() ? 1 : table_lanes;
     declare_table(table, lanes);
     table.set_estimates({{0, lanes},
                          {0, (side * side + 1) * (variant().degree + 1)},
-                         {0, on_gpu() ? columns / lanes : rows}});
+                         {0, by_rows() ? rows : columns / lanes}});
     first.set_estimate(0);
     scale.set_estimate(1.0F);
     result_->set_estimates({{0, columns}, {0, rows}});
     output().output_buffers().front().dim(0).set_min(0).dim(1).set_min(0);
   }
 
+  /// Spreads x and y over a GPU's threads, outside the loops `inner`.
+  Func tile_for_threads(Func stage, std::vector<Halide::VarOrRVar> inner) const {
+    const Schedule& knob = this->knobs;
+    const int threads = knob["threads_x"] * knob["threads_y"];
+    Schedule::require(threads <= 1024 && threads * knob["max_registers"] <= 65536,
+                      "threads_x * threads_y must be at most 1024, and times max_registers 65536");
+    const Halide::Var ty("ty");
+    inner.insert(inner.end(), {tx_, ty, x_, y_});
+    return stage
+        .gpu_tile(x_, y_, tx_, ty, knob["threads_x"], knob["threads_y"],
+                  Halide::TailStrategy::GuardWithIf)
+        .reorder(inner)
+        .never_partition_all();
+  }
+
   /// For pixels that several taps of a GPU thread read within `level`.
   void share_loads(const Func& loads, const Halide::LoopLevel& level) {
     shared_loads_.emplace_back(loads, level);
+  }
+
+  /// The sums and the finished pixels within one iteration of `level`.
+  void keep_in_registers(const Halide::LoopLevel& level,
+                         const std::function<void(Halide::Stage)>& widen) {
+    std::vector<Func> stages = sums_;
+    stages.push_back(pixels_);
+    for (Func& stage : stages) {
+      widen(stage.compute_at(level).store_in(Halide::MemoryType::Register));
+      for (int n = 0; n < stage.num_update_definitions(); ++n) {
+        widen(stage.update(n).reorder(x_, y_, stage.rvars(n).front()));
+      }
+    }
   }
 
   Halide::Var x_{"x"};
@@ -173,25 +193,11 @@ class PixelKernels : public KernelGenerator<Derived> {
   friend Derived;
 
   Expr weight(const Expr& tap) const {
-    const Expr u = Halide::cast<float>(first + (on_gpu() ? y_ : x_)) * scale;
+    const Expr u = Halide::cast<float>(first + (by_rows() ? x_ : y_)) * scale;
     return horner(variant().degree, u, [&](int power) {
       const Expr k = tap * (variant().degree + 1) + power;
-      return on_gpu() ? table(x_ % table_lanes, k, x_ / table_lanes) : table(0, k, y_);
+      return by_rows() ? table(0, k, y_) : table(x_ % table_lanes, k, x_ / table_lanes);
     });
-  }
-
-  /// All is computed before the first store, which for all the compiler knows could change an
-  /// input.
-  void keep_in_registers(const Halide::LoopLevel& level,
-                         const std::function<void(Halide::Stage)>& widen) {
-    std::vector<Func> stages = sums_;
-    stages.push_back(pixels_);
-    for (Func& stage : stages) {
-      widen(stage.compute_at(level).store_in(Halide::MemoryType::Register));
-      for (int n = 0; n < stage.num_update_definitions(); ++n) {
-        widen(stage.update(n).reorder(x_, y_, stage.rvars(n).front()));
-      }
-    }
   }
 
   Halide::GeneratorOutput<Func>* result_ = nullptr;

@@ -17,7 +17,12 @@ inline Halide::Expr horner(int degree, const Halide::Expr& u,
 /// Exact for a power of two, which the compiler's estimate on the CPU is not.
 inline Halide::Expr reciprocal(const Halide::Expr& value, const Halide::Target& target) {
   using Halide::Internal::Call;
-  if (target.has_gpu_feature()) return Halide::fast_inverse(value);
+  if (target.has_gpu_feature()) {
+    // An estimate and one of Newton's steps: a true division would branch.
+    const Halide::Expr root = Halide::fast_inverse_sqrt(Halide::abs(value));
+    const Halide::Expr guess = Halide::select(value < 0, -root, root) * root;
+    return guess + guess * (1 - value * guess);
+  }
   return Call::make(value.type(), Call::strict_div, {1.0F, value}, Call::PureIntrinsic);
 }
 

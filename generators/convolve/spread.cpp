@@ -1,4 +1,5 @@
-// The OR of a mask over a list of offsets. A rectangle takes two short lists, one after the other.
+// The OR of a mask over a list of offsets, each a pixel or a run of them. A rectangle takes two
+// short lists, one after the other.
 #include "generators/convolve/variants.hpp"
 #include "generators/driver/definition.hpp"
 
@@ -9,6 +10,10 @@ using namespace Halide;
 
 class Spread : public KernelGenerator<Spread> {
  public:
+  /// The rectangle that each offset stands for.
+  GeneratorParam<int> columns{"columns", 1};
+  GeneratorParam<int> rows{"rows", 1};
+
   /// (x, y), larger than the result by the largest offsets.
   Input<Buffer<void, 2>> mask{"mask"};
   /// (0 for x or 1 for y, offset).
@@ -22,25 +27,31 @@ class Spread : public KernelGenerator<Spread> {
 
   void generate() {
     offset_ = RDom(0, offsets.dim(1).extent(), "offset");
+    const Var n("n");
+    const Expr left = unsafe_promise_clamped(offsets(0, n), 0, reach_x + 1 - columns.value());
+    const Expr top = unsafe_promise_clamped(offsets(1, n), 0, reach_y + 1 - rows.value());
+    window_(x_, y_, n) = mask(x_ + left, y_ + top);
     bits_(x_, y_) = cast(mask.type(), 0);
-    bits_(x_, y_) =
-        bits_(x_, y_) | mask(x_ + unsafe_promise_clamped(offsets(0, offset_), 0, reach_x),
-                             y_ + unsafe_promise_clamped(offsets(1, offset_), 0, reach_y));
+    Expr bits = bits_(x_, y_);
+    for (int k = 0; k < taps(); ++k) {
+      bits = bits | window_(x_ + k % columns.value(), y_ + k / columns.value(), offset_);
+    }
+    bits_(x_, y_) = bits;
     const Expr kept = cast(mask.type(), copied);
     result(x_, y_) = (bits_(x_, y_) & ~kept) | (labels(x_, y_) & kept);
 
     offsets.dim(0).set_bounds(0, 2).dim(1).set_min(0).set_stride(2);
-    const int rows = get_target().has_gpu_feature() ? 2048 : 128;
+    const int height = get_target().has_gpu_feature() ? 2048 : 128;
     const auto declare = [&](auto& plane, int margin) {
       plane.dim(0).set_min(0).dim(1).set_min(0);
-      plane.set_estimates({{0, 2048 + margin}, {0, rows}});
+      plane.set_estimates({{0, 2048 + margin}, {0, height + margin}});
     };
     declare(mask, 20);
     declare(labels, 0);
     declare(result, 0);
-    offsets.set_estimates({{0, 2}, {0, 21}});
+    offsets.set_estimates({{0, 2}, {0, 21 / taps()}});
     reach_x.set_estimate(20);
-    reach_y.set_estimate(0);
+    reach_y.set_estimate(20);
     copied.set_estimate(0U);
   }
 
@@ -66,9 +77,14 @@ class Spread : public KernelGenerator<Spread> {
     Schedule::require(knobs["threads_x"] * knobs["threads_y"] * knobs["max_registers"] <= 65536,
                       "threads_x * threads_y * max_registers must be at most 65536");
     keep_in_registers({result, tx});
+    if (taps() > 1) {
+      window_.compute_at(bits_, offset_).store_in(MemoryType::Register).unroll(x_).unroll(y_);
+    }
   }
 
  private:
+  int taps() const { return columns.value() * rows.value(); }
+
   void keep_in_registers(const LoopLevel& level) {
     bits_.compute_at(level).store_in(MemoryType::Register).unroll(y_);
     bits_.update().reorder(x_, y_, offset_).unroll(y_);
@@ -77,23 +93,32 @@ class Spread : public KernelGenerator<Spread> {
   Var x_{"x"};
   Var y_{"y"};
   RDom offset_;
+  Func window_{"window"};
   Func bits_{"bits"};
 };
-
-KernelDefinition::Variant variant(const std::string& bits) {
-  const std::string type = "uint" + bits;
-  return {"u" + bits, {{"mask.type", type}, {"labels.type", type}, {"result.type", type}}};
-}
 
 }  // namespace
 
 KernelDefinition define_kernel() {
+  constexpr int run = convolve::spread_run;
+  std::vector<KernelDefinition::Variant> variants;
+  for (const std::string bits : {"16", "32"}) {
+    for (const auto& [columns, rows] : {std::pair(1, 1), {run, 1}, {1, run}}) {
+      const std::string type = "uint" + bits;
+      variants.push_back({fmt::format("u{}_{}x{}", bits, columns, rows),
+                          {{"mask.type", type},
+                           {"labels.type", type},
+                           {"result.type", type},
+                           {"columns", std::to_string(columns)},
+                           {"rows", std::to_string(rows)}}});
+    }
+  }
   return {.cpu_knobs = {{"columns", {16, 32, 64}}, {"rows", {1, 2, 4}}},
           .cuda_knobs = {{"threads_x", {32, 64, 128, 256}},
                          {"threads_y", {1, 2, 4}},
                          {"rows", {2, 4, 8, 16}}},
           .generator = Spread::make,
-          .variants = {variant("16"), variant("32")}};
+          .variants = variants};
 }
 
 }  // namespace calotype

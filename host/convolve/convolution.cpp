@@ -46,9 +46,19 @@ Frame in_common(Frame frame, const Frame& other) {
   return frame;
 }
 
-PlaneSet planes_of(const Frame& frame) {
-  return {frame.image.rank() > 0, frame.variance.rank() > 0,
-          frame.mask.rank() > 0 ? 8 * static_cast<int>(size_of(frame.mask.type())) : 0};
+bool rows_start_at_multiples(const Frame& frame, std::int64_t pixels) {
+  return std::ranges::all_of(
+      std::array{frame.image, frame.variance, frame.mask}, [&](const View& plane) {
+        const auto address = reinterpret_cast<std::uintptr_t>(plane.data());
+        return address % (pixels * size_of(plane.type())) == 0 && plane.strides()[0] % pixels == 0;
+      });
+}
+
+PlaneSet planes_of(const Frame& source, const Frame& target) {
+  const bool aligned = !source.image.location().is_host() && target.region.width % 4 == 0 &&
+                       rows_start_at_multiples(source, 4) && rows_start_at_multiples(target, 2);
+  return {source.image.rank() > 0, source.variance.rank() > 0,
+          source.mask.rank() > 0 ? 8 * static_cast<int>(size_of(source.mask.type())) : 0, aligned};
 }
 
 /// What is kept while the region and the planes stay the same.
@@ -59,7 +69,7 @@ struct Layout {
     if (wanted != Strategy::per_pixel && (planes.image || planes.variance)) {
       method = make_combine(engine, field, planes,
                             wanted == Strategy::combine ? std::numeric_limits<double>::infinity()
-                                                        : per_pixel_cost(field, planes));
+                                                        : per_pixel_cost(engine, field, planes));
     }
     strategy = method ? Strategy::combine : Strategy::per_pixel;
     if (!method) {
@@ -99,7 +109,7 @@ class Convolution::Plan {
   Strategy run(const Frame& source, const Frame& target, std::uint32_t copied, const Hooks& hooks) {
     const Region region = reach(source.region).intersect(target.region);
     if (region.empty()) return Strategy::per_pixel;
-    const PlaneSet planes = planes_of(source);
+    const PlaneSet planes = planes_of(source.window(taps_of(region)), target.window(region));
     if (!layout_ || layout_->region != region || layout_->planes != planes) {
       layout_.reset();
       layout_ = std::make_unique<Layout>(engine_, model_, normalize_, strategy_, region, planes);

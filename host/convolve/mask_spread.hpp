@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <vector>
 
 #include "host/convolve/kernel_field.hpp"
 #include "runtime/generated_kernel.hpp"
@@ -18,13 +19,16 @@ class MaskSpread {
                   const View& target) const;
 
  private:
+  struct Pass {
+    GeneratedKernel kernel;
+    Array offsets;
+  };
+
   Engine* engine_;
-  GeneratedKernel kernel_;
   int reach_x_;
   int reach_y_;
-  Array
-      across_;  ///< A first pass along the rows, if the support is made of whole columns and rows.
-  Array offsets_;
+  /// Along the rows and then down, if the support is a large rectangle; else one over every tap.
+  std::vector<Pass> passes_;
 };
 
 }  // namespace calotype::convolve

@@ -10,7 +10,8 @@ namespace calotype::convolve {
 struct PlaneSet {
   bool image = false;
   bool variance = false;
-  int mask_bits = 0;  ///< 0 without a mask.
+  int mask_bits = 0;     ///< 0 without a mask.
+  bool aligned = false;  ///< As PerPixelVariant::aligned asks.
 
   bool operator==(const PlaneSet&) const = default;
 };

@@ -22,19 +22,33 @@ constexpr int cache_ways = 8;
 double cost_of(const PerPixelVariant& variant, const KernelField& field) {
   const double products = variant.degree + (variant.with_variance ? 3 : 1);
   const double each = variant.symmetric ? (products + 2) / 2 : products;
-  return each * static_cast<double>(field.support.size()) * (variant.side > 0 ? 0.7 : 1);
+  return each * static_cast<double>(field.support.size()) *
+         (variant.side > 0 || variant.shared ? 0.7 : 1);
 }
 
-PerPixelVariant cheapest_variant(const KernelField& field, const PlaneSet& planes, bool centred) {
+bool fits_shared_memory(const Engine& engine, const KernelField& field) {
+  if (engine.location().is_host()) return false;
+  const auto knob = [&](const char* name) {
+    return engine.knob(kernels::convolve_per_pixel, name);
+  };
+  const int pixels =
+      (knob("threads_x") + field.width) * (knob("threads_y") * knob("rows") + field.height + 1);
+  return 2 * pixels * int{sizeof(float)} <= shared_budget;
+}
+
+PerPixelVariant cheapest_variant(const Engine& engine, const KernelField& field,
+                                 const PlaneSet& planes, bool centred) {
+  const bool shared = fits_shared_memory(engine, field);
   const bool symmetric = field.is_symmetric();
   const auto cost = [&](const PerPixelVariant& variant) {
     const bool shape_fits =
         variant.side == 0 ||
         (field.width == variant.side && field.height == variant.side && centred &&
-         field.has_full_support() && planes.mask_bits == variant.mask_bits);
+         field.has_full_support() && planes.mask_bits == variant.mask_bits &&
+         planes.aligned == variant.aligned);
     const bool fits = shape_fits && variant.degree >= field.taps.degree &&
                       (variant.with_variance || !planes.variance) &&
-                      (symmetric || !variant.symmetric);
+                      (symmetric || !variant.symmetric) && (shared || !variant.shared);
     return fits ? cost_of(variant, field) : std::numeric_limits<double>::infinity();
   };
   return std::ranges::min(per_pixel_variants, {}, cost);
@@ -117,7 +131,7 @@ class PerPixel final : public Method {
         kernel_(engine, source_, variant.name()),
         order_(field, variant, engine.knob(kernels::convolve_per_pixel, "run")),
         entries_(upload_pairs(engine, order_.entries)),
-        by_rows_(engine.location().is_host()),
+        by_rows_(engine.location().is_host() || variant.aligned),
         polynomials_(engine, divisor_and_taps(field, order_.taps),
                      by_rows_ ? Collapsible::Axis::y : Collapsible::Axis::x, variant.degree) {}
 
@@ -200,13 +214,14 @@ class PerPixel final : public Method {
 
 }  // namespace
 
-double per_pixel_cost(const KernelField& field, const PlaneSet& planes) {
-  return cost_of(cheapest_variant(field, planes, false), field);
+double per_pixel_cost(const Engine& engine, const KernelField& field, const PlaneSet& planes) {
+  return cost_of(cheapest_variant(engine, field, planes, false), field);
 }
 
 std::unique_ptr<Method> make_per_pixel(Engine& engine, const KernelField& field,
                                        const PlaneSet& planes, bool centred) {
-  return std::make_unique<PerPixel>(engine, field, cheapest_variant(field, planes, centred));
+  return std::make_unique<PerPixel>(engine, field,
+                                    cheapest_variant(engine, field, planes, centred));
 }
 
 }  // namespace calotype::convolve

@@ -10,7 +10,7 @@
 namespace calotype::convolve {
 
 /// Multiply-adds for each pixel.
-double per_pixel_cost(const KernelField& field, const PlaneSet& planes);
+double per_pixel_cost(const Engine& engine, const KernelField& field, const PlaneSet& planes);
 
 /// `centred` says that the kernel's centre is its middle tap.
 std::unique_ptr<Method> make_per_pixel(Engine& engine, const KernelField& field,
