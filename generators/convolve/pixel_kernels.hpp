@@ -34,18 +34,25 @@ class PixelKernels : public KernelGenerator<Derived> {
   Halide::GeneratorInput<float> scale{"scale"};
 
   void schedule_cpu() {
-    const int pixels = this->template natural_vector_size<float>() * this->knobs["vectors"];
-    Schedule::require(pixels <= least_width, "vectors must span at most 64 pixels");
+    const int stretch = this->template natural_vector_size<float>() * this->knobs["vectors"];
+    Schedule::require(stretch <= least_width, "vectors must span at most 64 pixels");
     const Halide::Var xi("xi");
-    output().split(x_, x_, xi, pixels, Halide::TailStrategy::ShiftInwards).vectorize(xi);
+    output().split(x_, x_, xi, stretch, Halide::TailStrategy::ShiftInwards).vectorize(xi);
     keep_in_registers({output(), x_}, [&](Halide::Stage stage) { stage.vectorize(x_); });
   }
 
   void schedule_cuda() {
+    require_threads_fit();
+    const Schedule& knob = this->knobs;
+    const Halide::Var ty("ty");
     const Halide::Var yi("yi");
-    tile_for_threads(
-        output().split(y_, y_, yi, this->knobs["rows"], Halide::TailStrategy::ShiftInwards), {yi})
-        .unroll(yi);
+    output()
+        .split(y_, y_, yi, knob["rows"], Halide::TailStrategy::ShiftInwards)
+        .gpu_tile(x_, y_, tx_, ty, knob["threads_x"], knob["threads_y"],
+                  Halide::TailStrategy::GuardWithIf)
+        .reorder(yi, tx_, ty, x_, y_)
+        .unroll(yi)
+        .never_partition_all();
     keep_in_registers({output(), tx_}, [&](Halide::Stage stage) { stage.unroll(y_); });
     for (auto& [loads, level] : shared_loads_) {
       loads.compute_at(level).store_in(Halide::MemoryType::Register).unroll(x_).unroll(y_);
@@ -59,8 +66,8 @@ class PixelKernels : public KernelGenerator<Derived> {
     KernelDefinition kernel{
         .cpu_knobs = {tuples, {"vectors", {1, 2, 3, 4}}, {"tile_rows", {32, 64, 128}}},
         .cuda_knobs = {tuples,
-                       {"threads_x", {32, 64, 128, 256}},
-                       {"threads_y", {1, 2, 4, 8}},
+                       {"threads_x", {16, 32, 64, 128}},
+                       {"threads_y", {1, 2, 4, 8, 16}},
                        {"rows", {2, 4, 6, 8, 12, 16, 24, 32}},
                        {"tile_rows", {4096, 8192}}},
         .generator = Derived::make};
@@ -83,6 +90,7 @@ class PixelKernels : public KernelGenerator<Derived> {
   bool on_gpu() const { return this->get_target().has_gpu_feature(); }
   bool by_rows() const { return !on_gpu() || variant().aligned; }
   Func output() const { return *result_; }
+  Func pixels() const { return pixels_; }
 
   /// (x, y): the image, the variance if the variant has one, and then `more`.
   void add_result(const std::vector<Halide::Type>& more = {}) {
@@ -151,19 +159,10 @@ class PixelKernels : public KernelGenerator<Derived> {
     output().output_buffers().front().dim(0).set_min(0).dim(1).set_min(0);
   }
 
-  /// Spreads x and y over a GPU's threads, outside the loops `inner`.
-  Func tile_for_threads(Func stage, std::vector<Halide::VarOrRVar> inner) const {
-    const Schedule& knob = this->knobs;
-    const int threads = knob["threads_x"] * knob["threads_y"];
-    Schedule::require(threads <= 1024 && threads * knob["max_registers"] <= 65536,
+  void require_threads_fit() const {
+    const int threads = this->knobs["threads_x"] * this->knobs["threads_y"];
+    Schedule::require(threads <= 1024 && threads * this->knobs["max_registers"] <= 65536,
                       "threads_x * threads_y must be at most 1024, and times max_registers 65536");
-    const Halide::Var ty("ty");
-    inner.insert(inner.end(), {tx_, ty, x_, y_});
-    return stage
-        .gpu_tile(x_, y_, tx_, ty, knob["threads_x"], knob["threads_y"],
-                  Halide::TailStrategy::GuardWithIf)
-        .reorder(inner)
-        .never_partition_all();
   }
 
   /// For pixels that several taps of a GPU thread read within `level`.

@@ -46,15 +46,35 @@ class Square : public convolve::PixelKernels<Square> {
   /// A pixel at a time, a GPU's first-level cache would bound it.
   void schedule_in_vectors() {
     constexpr int step = layout::step;
+    const int threads_x = knobs["threads_x"];
+    const int threads_y = knobs["threads_y"];
     const Var xi("xi");
-    const Var yi("yi");
-    const Var pair("pair");
+
+    const Var ty("ty");
+    const Var half("half");
+    // Results go through shared memory: they start two pixels off a vector, and stores that each
+    // fill half of a sector would double the traffic.
     output()
+        .split(x_, x_, xi, 2, TailStrategy::RoundUp)
+        .split(x_, x_, tx_, 2 * threads_x, TailStrategy::GuardWithIf)
+        .split(tx_, half, tx_, threads_x)
+        .split(y_, y_, ty, threads_y, TailStrategy::ShiftInwards)
+        .reorder(xi, half, tx_, ty, x_, y_)
+        .vectorize(xi)
+        .unroll(half)
+        .gpu_blocks(x_, y_)
+        .gpu_threads(tx_, ty)
+        .never_partition_all();
+    require_threads_fit();
+    Func tile = pixels().in();
+    tile.compute_at(output(), x_)
+        .store_in(MemoryType::GPUShared)
+        .align_bounds(x_, step)
+        .bound_storage(x_, step * threads_x)
         .split(x_, x_, xi, step, TailStrategy::RoundUp)
-        .split(xi, pair, xi, 2)
-        .split(y_, y_, yi, knobs["aligned_rows"], TailStrategy::ShiftInwards);
-    tile_for_threads(output(), {xi, pair, yi}).vectorize(xi).unroll(pair);
-    const LoopLevel each_row(output(), yi);
+        .vectorize(xi)
+        .gpu_threads(x_, y_);
+    const LoopLevel each_row(tile, x_);
     keep_in_registers(each_row, [&](Stage stage) { stage.unroll(x_); });
     // Row by row of the kernel, so that few registers are needed and many threads fit.
     for (auto& [sums, lines] : steps_) {
@@ -68,10 +88,10 @@ class Square : public convolve::PixelKernels<Square> {
     stage_in_registers(lines_, each_row);
     stage_in_registers(windows_[0], each_row);
 
-    const auto align = [](auto&& buffer, int pixels) {
+    const auto align = [](auto&& buffer, int multiple) {
       const int rows = buffer.dimensions() - 1;
-      buffer.set_host_alignment(pixels * buffer.type().bytes());
-      buffer.dim(rows).set_stride(buffer.dim(rows).stride() / pixels * pixels);
+      buffer.set_host_alignment(multiple * buffer.type().bytes());
+      buffer.dim(rows).set_stride(buffer.dim(rows).stride() / multiple * multiple);
     };
     for (auto* plane : {&image, &variance}) align(*plane, step);
     align(*mask_, step);
@@ -89,9 +109,9 @@ class Square : public convolve::PixelKernels<Square> {
     for (int j = 0; j * side < taps; ++j) {
       std::map<std::pair<int, int>, Func> lines;
       const auto line = [&](int plane, int row) {
-        Func& pixels = lines[{plane, row}];
-        if (!pixels.defined()) pixels(x_, y_) = windows_[plane](x_, y_ + row);
-        return pixels;
+        Func& own = lines[{plane, row}];
+        if (!own.defined()) own(x_, y_) = windows_[plane](x_, y_ + row);
+        return own;
       };
       for (int tap = j * side; tap < std::min((j + 1) * side, taps); ++tap) {
         add_tap(totals, planes, 1 + tap, variant().symmetric && tap != centre,
@@ -139,10 +159,6 @@ class Square : public convolve::PixelKernels<Square> {
 
 }  // namespace
 
-KernelDefinition define_kernel() {
-  KernelDefinition kernel = Square::define(true);
-  kernel.cuda_knobs.push_back({"aligned_rows", {1, 2, 4, 8}});
-  return kernel;
-}
+KernelDefinition define_kernel() { return Square::define(true); }
 
 }  // namespace calotype
