@@ -110,6 +110,25 @@ TEST_P(Convolving, SymmetricKernelsOfEvenAndOddSizes) {
   }
 }
 
+TEST_P(Convolving, TheCommonSquareAtAnyAlignmentAndMaskWidth) {
+  for (const KernelModel& model : {scenes::five_gaussians(), random_model(5, 5, 2, 3, 300, 4)}) {
+    for (const int width : {68, 132, 133, 262, 300}) {
+      MaskedImage input = noise_frame(width, 53);
+      input.x0 = input.y0 = 10;
+      expect_truth(input.view(), model);
+      const Array wide(DType::u32, input.mask.shape());
+      std::ranges::transform(input.mask.span<std::uint16_t>(), wide.pointer<std::uint32_t>(),
+                             [](std::uint32_t word) { return word << 20; });
+      input.mask = wide;
+      expect_truth(input.view(), model);
+    }
+  }
+}
+
+TEST_P(Convolving, APitchThatIsAPowerOfTwo) {
+  expect_truth(noise_frame(1024, 50).view(), random_model(9, 15, 2, 2, 1024, 6), true, 11);
+}
+
 TEST_P(Convolving, BrightStarsDoNotSpoilTheirFaintSurroundings) {
   const MaskedImage input = noise_frame(150, 140);
   scenes::Random random(2);
