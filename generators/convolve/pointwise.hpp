@@ -20,7 +20,7 @@ struct Pointwise {
       output.split(x, x, xi, width, Halide::TailStrategy::GuardWithIf).vectorize(xi);
     }
     fuse(outputs, x);
-    values.compute_at(outputs.front(), x).vectorize(x, width, Halide::TailStrategy::GuardWithIf);
+    values.compute_at(outputs.front(), x).bound_storage(x, width).vectorize(x, width, Halide::TailStrategy::GuardWithIf);
   }
 
   void schedule_cuda(std::vector<Halide::Func> outputs, const Schedule& knobs) {

@@ -13,7 +13,7 @@ namespace {
 constexpr std::size_t least_stamps = 3;
 constexpr double sigma_per_median_deviation = 1.4826;
 /// No frame is flat, nor any kernel true, to much better than this share of a source.
-constexpr double least_systematic = 0.005;
+constexpr double least_systematic = 0.01;
 
 template <class Item, class Value>
 double median_of(const std::vector<Item>& items, Value value) {
@@ -22,11 +22,11 @@ double median_of(const std::vector<Item>& items, Value value) {
   return median(std::move(values));
 }
 
-/// The quarter with the lowest keys, or enough for a majority.
+/// The eighth with the lowest keys, or enough for a majority.
 template <class Item, class Key>
-std::vector<Item> best_quarter(std::vector<Item> items, Key key) {
+std::vector<Item> best_few(std::vector<Item> items, Key key) {
   const std::size_t count =
-      std::min(items.size(), std::max(items.size() / 4, 2 * least_stamps + 1));
+      std::min(items.size(), std::max(items.size() / 8, 2 * least_stamps + 1));
   std::ranges::nth_element(items, items.begin() + count - 1, {}, key);
   items.resize(count);
   return items;
@@ -39,7 +39,7 @@ std::vector<bool> flux_outliers(const std::vector<StampEquations::Estimate>& rat
   using Ratio = StampEquations::Estimate;
   std::vector<bool> outliers(ratios.size());
   if (ratios.size() < least_stamps) return outliers;
-  const std::vector<Ratio> best = best_quarter(ratios, &Ratio::error);
+  const std::vector<Ratio> best = best_few(ratios, &Ratio::error);
   const double centre = median_of(best, &Ratio::value);
   const auto deviation = [&](const Ratio& ratio) { return std::abs(ratio.value - centre); };
   const double scatter = std::max(sigma_per_median_deviation * median_of(best, deviation),
@@ -59,7 +59,7 @@ std::vector<bool> residual_outliers(const std::vector<Misfit>& misfits, double s
                            return std::abs(misfit.score - typical);
                          });
   const double systematic_squared =
-      std::max(median_of(best_quarter(misfits, [](const Misfit& misfit) { return -misfit.signal; }),
+      std::max(median_of(best_few(misfits, [](const Misfit& misfit) { return -misfit.signal; }),
                          [&](const Misfit& misfit) {
                            return (misfit.score - typical) / std::max(misfit.signal, 1.0);
                          }),
