@@ -13,7 +13,9 @@ namespace {
 constexpr std::size_t least_stamps = 3;
 constexpr double sigma_per_median_deviation = 1.4826;
 /// No frame is flat, nor any kernel true, to much better than this share of a source.
-constexpr double least_systematic = 0.01;
+constexpr double least_systematic = 0.005;
+/// A stamp that scores under this many times the typical one does the fit more good than harm.
+constexpr double harmless_misfit = 2;
 
 template <class Item, class Value>
 double median_of(const std::vector<Item>& items, Value value) {
@@ -66,8 +68,9 @@ std::vector<bool> residual_outliers(const std::vector<Misfit>& misfits, double s
                least_systematic * least_systematic);
   for (std::size_t index = 0; index < misfits.size(); ++index) {
     const Misfit& misfit = misfits[index];
-    outliers[index] = misfit.score > typical + sigmas * std::max(scatter, typical * misfit.error) +
-                                         sigmas * sigmas * systematic_squared * misfit.signal;
+    const double limit = typical + sigmas * std::max(scatter, typical * misfit.error) +
+                         sigmas * sigmas * systematic_squared * misfit.signal;
+    outliers[index] = misfit.score > std::max(limit, harmless_misfit * typical);
   }
   return outliers;
 }
