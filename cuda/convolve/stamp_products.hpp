@@ -63,7 +63,7 @@ struct StampLayout {
   CALOTYPE_SHARED StampLayout(const StampJob& job, int lanes, int strip)
       : side(2 * job.stamp_radius + 1),
         padded_side(whole(side, strip)),
-        pitch(side + 2 * job.kernel_radius),
+        pitch(whole(side + 2 * job.kernel_radius, lanes)),
         line_size(whole(job.rows_per_step * pitch, strip) + strip),
         patch_size(whole(
             (whole(side, job.rows_per_step) - job.rows_per_step + 2 * job.kernel_radius) * pitch +
@@ -126,7 +126,7 @@ class StampProducts {
   CALOTYPE_SHARED void start(Pixel centre) const {
     Team::each(1, layout_.size(job_), [&](int, int at) { patch_[at] = 0; });
     const int reach = job_.stamp_radius + job_.kernel_radius;
-    Team::each(layout_.pitch, layout_.pitch, [&](int j, int i) {
+    Team::each(2 * reach + 1, 2 * reach + 1, [&](int j, int i) {
       patch_[j * layout_.pitch + i] =
           job_.convolved.above_sky(centre.x - reach + i, centre.y - reach + j);
     });

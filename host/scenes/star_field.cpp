@@ -102,7 +102,7 @@ StarField star_field(const StarFieldSettings& settings) {
   field.stars.resize(std::lround(settings.width * settings.height / settings.pixels_per_star));
   for (Star& star : field.stars) {
     star = {random.uniform(0, settings.width), random.uniform(0, settings.height),
-            std::min(300 * std::pow(1 - random.uniform(), -1.25), 4e5)};
+            std::min(settings.faintest_flux * std::pow(1 - random.uniform(), -1.25), 4e5)};
     draw(field.reference.variance, star, settings.template_sigma, settings.template_sigma);
     draw_in_science(star, true);
   }

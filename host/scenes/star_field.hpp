@@ -22,6 +22,7 @@ struct StarFieldSettings {
   std::int64_t height = 2048;
   std::uint64_t seed = 1;
   double pixels_per_star = 2000;
+  double faintest_flux = 300;
   double template_sigma = 1.5;
   double science_sigma = 2.2;  ///< At the centre.
   double template_sky = 100;

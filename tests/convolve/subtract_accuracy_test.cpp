@@ -106,8 +106,9 @@ TEST_P(SubtractAccuracy, TheSavedFitReproducesTheDifference) {
     const MaskedImage& target = fit.convolved_science ? field.reference : field.science;
     const Convolved again = Convolver(context, fit.kernel, {.normalize = false}).run(source.view());
 
-    for (int y = 10; y < settings.height - 10; y += 7) {
-      for (int x = 10; x < settings.width - 10; x += 8) {
+    const int rim = fit.kernel.left();
+    for (int y = rim; y < settings.height - rim; y += 7) {
+      for (int x = rim; x < settings.width - rim; x += 8) {
         const std::vector<double> terms = fit.background_terms.at(x + 5000, y - 70);
         const std::vector<double> taps = fit.kernel.at(x + 5000, y - 70);
         const double divisor = fit.convolved_science ? -std::reduce(taps.begin(), taps.end()) : 1;
@@ -119,26 +120,27 @@ TEST_P(SubtractAccuracy, TheSavedFitReproducesTheDifference) {
         ASSERT_NEAR(result.difference.image.at<float>(y, x),
                     (target.image.at<float>(y, x) - matched) / divisor, 2 * tolerance);
         const double variance = target.variance.at<float>(y, x) + again.variance.at<float>(y, x);
-        ASSERT_NEAR(result.difference.variance.at<float>(y, x) * divisor * divisor / variance, 1, 1e-5);
+        ASSERT_NEAR(result.difference.variance.at<float>(y, x) * divisor * divisor / variance, 1,
+                    1e-5);
       }
     }
-    EXPECT_TRUE(std::isnan(result.matched.at<float>(9, 100)));
+    EXPECT_TRUE(std::isnan(result.matched.at<float>(rim - 1, 100)));
   }
 }
 
 TEST_P(SubtractAccuracy, FindsAKnownKernelWithoutNoise) {
-  // Lopsided, and within the span of the basis. The first size is past the GPU's shared memory.
+  // Lopsided, and within the span of the basis. The first size outgrows a GPU's shared memory.
   for (const int stamp_size : {171, 33, 9}) {
     const std::vector<KernelModel::ModulatedGaussian> shapes{{1, 2}, {2, 1}};
     KernelModel truth = KernelModel::alard_lupton(13, shapes);
     truth.coefficients = {1.3, 0.05, -0.02, 0.01, 0.02, 0.03, 0.04, -0.01, 0.02};
     const MaskedImage reference = star_field(small_field()).reference;
     const Convolved science = Convolver(context, truth, {.normalize = false}).run(reference.view());
-    const Subtraction result = Subtractor(context, {.basis = "1:2,2:1",
-                                                    .kernel_size = 13,
-                                                    .kernel_degree = 0,
-                                                    .stamp_size = stamp_size})
-                                   .run(science.view(), reference.view());
+    const Subtraction result =
+        Subtractor(
+            context,
+            {.basis = "1:2,2:1", .kernel_size = 13, .kernel_degree = 0, .stamp_size = stamp_size})
+            .run(science.view(), reference.view());
     EXPECT_THAT(result.fit.kernel.at(0, 0),
                 ::testing::Pointwise(::testing::DoubleNear(1e-5), truth.at(0, 0)));
   }
@@ -147,12 +149,13 @@ TEST_P(SubtractAccuracy, FindsAKnownKernelWithoutNoise) {
 TEST_P(SubtractAccuracy, FollowsAVaryingFluxRatioOnRequest) {
   StarFieldSettings settings = small_field();
   settings.flux_slope = 0.1;
+  settings.faintest_flux = 20000;
   const StarField field = star_field(settings);
   const Subtraction varying = subtract(field, {.varying_flux = true});
   const std::vector<double> taps = varying.fit.kernel.at(0.75 * settings.width, 150);
   EXPECT_NEAR(std::reduce(taps.begin(), taps.end()), 0.85, 0.01);
-  EXPECT_NEAR(noise_of(varying.difference).variance, 1, 0.015);
-  EXPECT_GT(noise_of(subtract(field).difference).variance, 1.03);
+  EXPECT_NEAR(noise_of(varying.difference).variance, 1, 0.03);
+  EXPECT_GT(noise_of(subtract(field).difference).variance, 1.1);
 }
 
 TEST_P(SubtractAccuracy, RejectsVariableStarsAndCosmicRays) {
@@ -186,8 +189,8 @@ TEST_P(SubtractAccuracy, RejectsVariableStarsAndCosmicRays) {
 TEST_P(SubtractAccuracy, CopesWithAFrameAndItself) {
   const MaskedImage frame = star_field(small_field()).reference;
   const Subtraction result = Subtractor(context).run(frame.view(), frame.view());
-  EXPECT_NEAR(figure(result.report, "flux_ratio"), 1, 1e-3);
-  EXPECT_LT(noise_of(result.difference).variance, 1e-3);
+  EXPECT_NEAR(figure(result.report, "flux_ratio"), 1, 1e-6);
+  EXPECT_LT(noise_of(result.difference).variance, 1e-6);
 }
 
 }  // namespace

@@ -187,8 +187,8 @@ TEST_P(SubtractInputs, LowersTheDegreeForFewGivenStampsOnASmallFrame) {
 
 TEST_P(SubtractInputs, FollowsGivenWidthsAndARedundantBasis) {
   EXPECT_EQ(subtract({.science_fwhm = 12, .template_fwhm = 3}).fit.kernel.width, 41);
-  const Subtraction twice = subtract({.basis = "1.6:2,1.6:2,3:1"});
-  EXPECT_EQ(twice.fit.kernel.bases(), 15);
+  const Subtraction twice = subtract({.basis = "0.8:4,1.6:2,1.6:2,3.2:2"});
+  EXPECT_EQ(twice.fit.kernel.bases(), 33);
   EXPECT_NEAR(noise_of(twice.difference).variance, 1, 0.02);
 }
 
@@ -231,7 +231,8 @@ TEST_P(SubtractInputs, GivesTheSameBytesAtAnyThreadCountAndFromDeviceMemory) {
     EXPECT_EQ(again.difference.image.location(), resident.image.location());
     EXPECT_EQ(again.matched.location(), resident.image.location());
     EXPECT_EQ(again.fit.kernel.coefficients, first.fit.kernel.coefficients);
-    for (Array MaskedImage::* plane : {&MaskedImage::image, &MaskedImage::variance, &MaskedImage::mask}) {
+    for (Array MaskedImage::* plane :
+         {&MaskedImage::image, &MaskedImage::variance, &MaskedImage::mask}) {
       EXPECT_TRUE(same_bytes(other.copy_to_host(again.difference.*plane), first.difference.*plane));
     }
   }

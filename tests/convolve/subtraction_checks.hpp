@@ -27,7 +27,7 @@ inline auto warns_of(const std::string& words) {
 
 /// Of odd size, with enough stars for the usual degrees.
 inline scenes::StarFieldSettings small_field() {
-  return {.width = 397, .height = 331, .pixels_per_star = 700};
+  return {.width = 397, .height = 331, .pixels_per_star = 1300, .faintest_flux = 3000};
 }
 
 inline bool same_bytes(const View& a, const View& b) {
@@ -51,7 +51,8 @@ int count_pixels(const View& plane, int border, Predicate holds) {
 }
 
 inline int count_flagged(const MaskedImage& frame, int border, std::string_view plane) {
-  return count_pixels(frame.mask, border, [&](int x, int y) { return flagged(frame, x, y, plane); });
+  return count_pixels(frame.mask, border,
+                      [&](int x, int y) { return flagged(frame, x, y, plane); });
 }
 
 /// Of a difference in units of its own errors, over the pixels that have data.

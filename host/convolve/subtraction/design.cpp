@@ -13,8 +13,9 @@ using Gaussians = std::vector<KernelModel::ModulatedGaussian>;
 /// Up to this ratio of widths a kernel can sharpen without harm, and so the template is convolved:
 /// it is usually the deeper frame, and the science frame's noise then stays as it was.
 constexpr double harmless_sharpening = 1.05;
-/// A narrower Gaussian is all but one pixel.
+/// The narrowest Gaussian that can be modulated, and one that is a single pixel.
 constexpr double least_sigma = 0.7;
+constexpr double delta_sigma = 0.1;
 /// The middle width of the basis that lsst/ip_diffim and hotpants use when they know no better.
 constexpr double usual_sigma = 1.5;
 constexpr int usual_stamp_radius = 15;
@@ -49,7 +50,10 @@ double kernel_sigma(const Seeing& seeing) {
 /// As lsst/ip_diffim's. Rounded, so that the report's text gives the same basis again.
 Gaussians gaussians_round(double sigma) {
   const double first = std::round(100 * std::max(least_sigma, sigma / 2)) / 100;
-  return {{first, 4}, {2 * first, 2}, {4 * first, 2}};
+  Gaussians gaussians{{first, 4}, {2 * first, 2}, {4 * first, 2}};
+  // Those cannot quite leave a frame as it is, which is what equal PSFs need.
+  if (sigma < least_sigma) gaussians.push_back({delta_sigma, 0});
+  return gaussians;
 }
 
 int kernel_radius(const Gaussians& gaussians, double sigma) {

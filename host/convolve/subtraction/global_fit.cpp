@@ -82,11 +82,10 @@ Matrix fit_globally(ThreadPool& threads, const std::vector<WeightedStamp>& stamp
   return coefficients;
 }
 
-int bearable_degree(const std::vector<WeightedStamp>& stamps, SpatialTerms wanted, bool insistent) {
-  const int stamps_per_term = insistent ? 1 : 3;
-  const double max_variance = insistent ? 1e3 : 3;
-  while (wanted.degree > 0 && (std::ssize(stamps) < stamps_per_term * wanted.count() ||
-                               corner_variance(stamps, wanted) > max_variance)) {
+int bearable_degree(const std::vector<WeightedStamp>& stamps, SpatialTerms wanted,
+                    Evidence needed) {
+  while (wanted.degree > 0 && (std::ssize(stamps) < needed.stamps_per_term * wanted.count() ||
+                               corner_variance(stamps, wanted) > needed.corner_variance)) {
     --wanted.degree;
   }
   return wanted.degree;

@@ -24,8 +24,14 @@ struct Degrees {
 /// The coefficient of each spatial term (columns) in each of a stamp's unknowns (rows).
 Matrix fit_globally(ThreadPool& threads, const std::vector<WeightedStamp>& stamps, Degrees degrees);
 
-/// The highest degree up to `wanted` that the stamps pin down out to the corners of the Chebyshev
-/// box. An `insistent` user gets it unless it is all but undetermined.
-int bearable_degree(const std::vector<WeightedStamp>& stamps, SpatialTerms wanted, bool insistent);
+/// What the stamps must give before a degree is fitted.
+struct Evidence {
+  int stamps_per_term;
+  /// The most that the variance of the fit may be at a corner, in units of one stamp's own.
+  double corner_variance;
+};
+
+/// The highest degree up to `wanted` that the stamps pin down over its Chebyshev box.
+int bearable_degree(const std::vector<WeightedStamp>& stamps, SpatialTerms wanted, Evidence needed);
 
 }  // namespace calotype::convolve

@@ -16,6 +16,11 @@ namespace {
 
 constexpr int usual_kernel_degree = 2;
 constexpr int usual_background_degree = 1;
+/// Only the brighter stamps say much about the kernel, but each gives the background to a thirtieth
+/// of the noise. A degree that the user names is kept unless it is all but undetermined.
+constexpr Evidence for_kernel{3, 10};
+constexpr Evidence for_background{2, 40};
+constexpr Evidence on_request{1, 1000};
 /// A typical stamp with a higher score has residuals that its variance does not explain.
 constexpr double poor_score = 2;
 
@@ -209,11 +214,11 @@ class Fitter {
       const double noise = trial.equations->noise(ratio * ratio * basis_products_(0, 0)).value;
       return WeightedStamp{&*trial.equations, 1 / noise, &trial.terms};
     });
-    degrees_.kernel =
-        bearable_degree(stamps, terms_of(kernel_degree_), options_.kernel_degree.has_value());
+    degrees_.kernel = bearable_degree(stamps, terms_of(kernel_degree_),
+                                      options_.kernel_degree ? on_request : for_kernel);
     degrees_.flux = options_.varying_flux ? degrees_.kernel : 0;
     degrees_.background = bearable_degree(stamps, terms_of(background_degree_),
-                                          options_.background_degree.has_value());
+                                          options_.background_degree ? on_request : for_background);
     coefficients_ = fit_globally(engine_.threads(), stamps, degrees_);
 
     engine_.threads().parallel_for(std::ssize(used_),

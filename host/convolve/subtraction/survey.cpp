@@ -55,8 +55,11 @@ struct PeakMap {
     }
     if (means.empty()) return;
     exposure.sky = median(means);
-    // The mean absolute difference of two normal draws is 2 sigma / sqrt(pi).
-    exposure.noise = median(roughnesses) / (2 * std::numbers::inv_sqrtpi);
+    // Sources only add to a tile's roughness, so take the lower quartile. Under noise alone it lies
+    // 2.25% below the mean absolute difference of two normal draws, 2 sigma / sqrt(pi).
+    const auto quartile = roughnesses.begin() + std::ssize(roughnesses) / 4;
+    std::ranges::nth_element(roughnesses, quartile);
+    exposure.noise = *quartile / (0.9775 * 2 * std::numbers::inv_sqrtpi);
   }
 
   Source peak(int u, int v, float inverse_noise) const {
