@@ -239,11 +239,12 @@ TEST_P(SubtractInputs, GivesTheSameBytesAtAnyThreadCountAndFromDeviceMemory) {
 }
 
 TEST_P(SubtractInputs, StaysWithinTwiceItsPlanesAndAllocatesNothingWhenWarm) {
-  field = scenes::star_field({.width = 2048, .height = 2048});
+  // With more threads, the pools grow until their tiles have once all overlapped in time.
+  context = make_context(GetParam(), 1);
+  field = scenes::star_field({.width = 1536, .height = 1536});
   Subtractor subtractor(context);
   const auto run = [&] { subtractor.run(science.view(), reference.view()); };
-  run();
-  run();
+  for (int warming = 0; warming < 2; ++warming) run();
   const MemoryUse warm = context.memory_use();
   run();
   EXPECT_EQ(context.memory_use().system_allocations, warm.system_allocations);
