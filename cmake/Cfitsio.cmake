@@ -10,6 +10,32 @@ set(cfitsio_settings
   "-DCMAKE_C_FLAGS_RELEASE=-O1 -DNDEBUG -ffunction-sections -w"
   -DZLIB_INCLUDE_DIR=${opencv}/include -DZLIB_LIBRARY=${opencv}/lib/libz.a)
 
+function(calotype_replace_in file old new)
+  file(READ ${file} text)
+  string(FIND "${text}" "${old}" position)
+  if(position EQUAL -1)
+    message(FATAL_ERROR "${file} no longer has '${old}'")
+  endif()
+  string(REPLACE "${old}" "${new}" text "${text}")
+  file(WRITE ${file} "${text}")
+endfunction()
+
+# Without these, a damaged tile is a crash or a hang, and not an error.
+set(cfitsio_repairs 1)  # Counts their revisions, for the cache.
+function(calotype_repair_cfitsio source)
+  # Rice reads on beyond the tile, for as long as the bytes there are zero.
+  calotype_replace_in(${source}/ricecomp.c "*c++" "(c++ < cend ? c[-1] : 255)")
+  # gzip takes more memory without end, when it is the input that has run out.
+  calotype_replace_in(${source}/zcompress.c "err == Z_OK || err == Z_BUF_ERROR) { /* need more"
+    "(err == Z_OK || err == Z_BUF_ERROR) && d_stream.avail_out == 0) { /* need more")
+  # PLIO believes the length that the tile states.
+  calotype_replace_in(${source}/imcompress.c "pl_l2pi ((short *) cbuf," [[
+    short *list = (short *) cbuf;
+    if (nelemll < 5 || list[1] < 0 || (list[2] > 0 ? list[2] : list[4] * 32768L + list[3]) > nelemll)
+      *status = DATA_DECOMPRESSION_ERR;
+    else pl_l2pi (list,]])
+endfunction()
+
 function(calotype_build_cfitsio prefix)
   file(LOCK ${prefix}.lock GUARD FUNCTION)
   if(EXISTS ${prefix})
@@ -22,13 +48,14 @@ function(calotype_build_cfitsio prefix)
     PIP_ARGS --no-binary=fitsio)
   file(GLOB archive ${scratch}/package/*/cfitsio-${cfitsio_version}.tar.gz)
   file(ARCHIVE_EXTRACT INPUT ${archive} DESTINATION ${scratch})
-  calotype_build_dependency(CFITSIO ${scratch}/cfitsio-${cfitsio_version} ${scratch}
-    ${cfitsio_settings})
+  set(source ${scratch}/cfitsio-${cfitsio_version})
+  calotype_repair_cfitsio(${source})
+  calotype_build_dependency(CFITSIO ${source} ${scratch} ${cfitsio_settings})
   file(RENAME ${scratch}/install ${prefix})
   file(REMOVE_RECURSE ${scratch})
 endfunction()
 
-string(MD5 recipe "${cfitsio_settings}")
+string(MD5 recipe "${cfitsio_settings} ${cfitsio_repairs}")
 string(SUBSTRING ${recipe} 0 8 recipe)
 set(cfitsio ${CALOTYPE_CACHE}/cfitsio-${cfitsio_version}-${recipe})
 calotype_build_cfitsio(${cfitsio})

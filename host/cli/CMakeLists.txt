@@ -8,6 +8,9 @@ calotype_add_library(cli
           common/interruption.cpp common/items.cpp common/json.cpp common/parser.cpp
           common/pipeline_command.cpp common/progress_bar.cpp common/scoreboard.cpp
           common/tuning_output.cpp common/workload.cpp
+          convolve/benchmark.cpp convolve/convolve_command.cpp convolve/demonstration.cpp
+          convolve/fits_outputs.cpp convolve/frame_options.cpp convolve/kernel_options.cpp
+          convolve/subtract_command.cpp convolve/tuning.cpp
           edges/benchmark.cpp edges/command.cpp edges/demonstration.cpp edges/frames.cpp
           edges/measures.cpp edges/outputs.cpp edges/tuning.cpp
   LINKS calotype calotype_io calotype_scenes calotype_tune Boost::program_options

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "host/cli/convolve/convolve.hpp"
 #include "host/cli/edges/edges.hpp"
 #include "runtime/fail.hpp"
 
@@ -12,6 +13,11 @@ namespace calotype::cli {
 std::vector<Pipeline> pipelines(const std::vector<std::string>& names) {
   std::vector<Pipeline> all{
       {"edges", {make_edges_command}, edges_benchmark, edges_tuning, demonstrate_edges},
+      {"convolve",
+       {make_convolve_command, make_subtract_command},
+       convolve_benchmark,
+       convolve_tuning,
+       demonstrate_convolve},
   };
   if (names.empty()) return all;
 

@@ -13,7 +13,8 @@ namespace {
 std::string overview() {
   std::string text =
       "calotype demo -o demo\n"
-      "calotype edges photo.png -o out --plot\n\n"
+      "calotype edges photo.png -o out --plot\n"
+      "calotype subtract science.fits template.fits -o diff.fits --plot\n\n"
       "Scientific imaging pipelines for CPUs and CUDA.\n\n"
       "Usage: calotype COMMAND [OPTIONS]\n\n";
   for (const auto& command : all_commands()) {

@@ -34,7 +34,7 @@ class Batch : public ::testing::Test {
 
   /// Steps that only call `hook(step, index)`, where `step` is 'r', 'c' or 'w', and write a file.
   static Read steps(const std::function<void(char, int)>& hook) {
-    return [hook](const Item& item) -> Compute {
+    return [hook](const Item& item, ThreadPool&) -> Compute {
       const int index = std::stoi(item.inputs[0].filename());
       hook('r', index);
       return [=](const Progress&) {

@@ -1,5 +1,7 @@
 #include "host/cli/common/batch.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <deque>
 
@@ -22,19 +24,24 @@ std::string naming_the_item(const Item& item, const std::string& message) {
 class Batch {
  public:
   Batch(const Read& read, std::int64_t count, bool show_progress)
-      : read_(read), bar_(count, show_progress) {}
+      : read_(read), bar_(count, show_progress), warn_(show_progress) {}
 
   ItemResult process(const Item& item, std::int64_t turn, const std::string& recipe,
-                     ThreadPool& writers) {
+                     ThreadPool& helpers) {
     ItemResult result;
     try {
-      const Outcome outcome = read_and_compute(item, turn, result.seconds);
+      const Outcome outcome = read_and_compute(item, turn, helpers, result.seconds);
       const Stopwatch watch;
       io::OutputSet files(recipe);
-      outcome.write(files, writers);
+      outcome.write(files, helpers);
       files.commit();
       result.seconds.write = watch.seconds();
       result.report = outcome.report;
+      if (warn_) {
+        for (const std::string& warning : result.report.warnings) {
+          bar_.interject(fmt::format("{}: warning: {}", item.name(), warning));
+        }
+      }
       result.state = ItemResult::State::done;
     } catch (const std::exception&) {
       result.state = ItemResult::State::failed;
@@ -46,10 +53,11 @@ class Batch {
   }
 
  private:
-  Outcome read_and_compute(const Item& item, std::int64_t turn, Seconds& seconds) {
+  Outcome read_and_compute(const Item& item, std::int64_t turn, ThreadPool& helpers,
+                           Seconds& seconds) {
     const Turnstile::Ticket ticket(context_turns_, turn);
     Stopwatch watch;
-    const Compute compute = read_(item);
+    const Compute compute = read_(item, helpers);
     seconds.read = watch.lap();
     ticket.wait_for_turn();
     watch.lap();
@@ -63,6 +71,7 @@ class Batch {
 
   const Read& read_;
   ProgressBar bar_;
+  bool warn_;
   Turnstile context_turns_;
 };
 
@@ -84,12 +93,12 @@ std::vector<ItemResult> run_batch(const std::vector<Item>& items, const Read& re
     pending.push_back({index, std::move(recipe)});
   }
 
-  // With fewer items than threads, the spare threads share in the writing.
+  // With fewer items than threads, the spare threads share in the reading and writing.
   ThreadPool carriers(
       static_cast<int>(std::clamp<std::int64_t>(std::ssize(pending), 1, settings.threads)));
-  std::deque<ThreadPool> writers;
+  std::deque<ThreadPool> helpers;
   for (int carrier = 0; carrier < carriers.size(); ++carrier) {
-    writers.emplace_back(settings.threads / carriers.size());
+    helpers.emplace_back(settings.threads / carriers.size());
   }
 
   std::vector<ItemResult> results(items.size());
@@ -97,7 +106,7 @@ std::vector<ItemResult> run_batch(const std::vector<Item>& items, const Read& re
   Batch batch(read, std::ssize(pending), settings.show_progress);
   carriers.parallel_for(std::ssize(pending), [&](std::int64_t turn, int carrier) {
     const auto& [index, recipe] = pending[turn];
-    results[index] = batch.process(items[index], turn, recipe, writers[carrier]);
+    results[index] = batch.process(items[index], turn, recipe, helpers[carrier]);
     if (Interruption::requested()) throw Error(Error::Kind::cancelled, "interrupted");
   });
   return results;

@@ -15,7 +15,7 @@ struct BatchSettings {
   /// A text of all that shapes the results besides the inputs. Outputs remember it.
   std::string options;
   bool resume = false;
-  bool show_progress = false;
+  bool show_progress = false;  ///< And the warnings of each item.
 };
 
 struct ItemResult {

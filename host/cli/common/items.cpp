@@ -6,7 +6,6 @@
 #include <cstring>
 #include <optional>
 
-#include "host/io/image.hpp"
 #include "runtime/fail.hpp"
 
 namespace calotype::cli {
@@ -59,12 +58,14 @@ std::vector<fs::path> expand_folders(const std::vector<std::string>& arguments,
 }
 
 std::string stem_of(const fs::path& path) {
-  return (path.extension() == ".gz" ? path.stem() : path).stem();
+  const bool packed = path.extension() == ".gz" || path.extension() == ".fz";
+  return (packed ? path.stem() : path).stem();
 }
 
-Companions::Companions(const std::string& argument) : argument_(argument) {
+Companions::Companions(const std::string& argument, const PathFilter& is_image)
+    : argument_(argument) {
   if (!is_folder(argument_)) return;
-  for (const fs::path& path : files_in(argument_, io::has_image_extension)) {
+  for (const fs::path& path : files_in(argument_, is_image)) {
     if (const auto [other, added] = by_stem_.emplace(stem_of(path), path); !added) {
       fail(Error::Kind::invalid_option, "{} and {} have the same stem; keep one of them",
            other->second.string(), path.string());

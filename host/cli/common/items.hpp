@@ -19,7 +19,7 @@ using PathFilter = std::function<bool(const std::filesystem::path&)>;
 std::vector<std::filesystem::path> expand_folders(const std::vector<std::string>& arguments,
                                                   const std::vector<PathFilter>& kinds);
 
-/// The file's name without its extension, or without both of ".edg.gz".
+/// The file's name without its extension, or without both of ".edg.gz" or ".fits.fz".
 std::string stem_of(const std::filesystem::path& path);
 
 /// An image that goes with each input, such as a mask: one file for all of them, or a folder that
@@ -27,7 +27,8 @@ std::string stem_of(const std::filesystem::path& path);
 class Companions {
  public:
   Companions() = default;
-  explicit Companions(const std::string& argument);
+  /// `is_image` picks the files of a folder.
+  Companions(const std::string& argument, const PathFilter& is_image);
 
   bool given() const { return !argument_.empty(); }
   /// Where the folder has none, a name that reading will report as missing.

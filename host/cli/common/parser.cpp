@@ -50,13 +50,14 @@ void Parser::add(const Option& option) {
         {section_, name, "", std::string(option.help()), set, option.text() == "true"});
     return;
   }
-  const Option::Value value = option.value();
-  const char* placeholder = std::holds_alternative<std::string_view>(value) ? "NAME"
-                            : std::holds_alternative<int>(value)            ? "N"
-                                                                            : "X";
+  const std::string allowed = option.allowed();
+  const char* placeholder = allowed.starts_with("one of")                              ? "NAME"
+                            : std::holds_alternative<std::string_view>(option.value()) ? "TEXT"
+                            : allowed.starts_with("a whole number")                    ? "N"
+                                                                                       : "X";
   const std::string preset = option.text().empty() ? "" : "; default " + option.text();
-  settings_.push_back({section_, name, placeholder,
-                       fmt::format("{} [{}{}]", option.help(), option.allowed(), preset), set});
+  settings_.push_back(
+      {section_, name, placeholder, fmt::format("{} [{}{}]", option.help(), allowed, preset), set});
 }
 
 void Parser::add(std::span<const Option> options) {

@@ -17,7 +17,8 @@ using State = ItemResult::State;
 Json options_json(const std::vector<Option>& options) {
   Json object = Json::object();
   for (const Option& option : options) {
-    object.add(option.name(), std::visit([](auto value) { return Json(value); }, option.value()));
+    const Option::Value held = option.text().empty() ? Option::Value() : option.value();
+    object.add(option.name(), std::visit([](auto value) { return Json(value); }, held));
   }
   return object;
 }
@@ -74,6 +75,19 @@ std::string summary(const std::vector<ItemResult>& results, const Totals& totals
   return line;
 }
 
+/// "convolved template, flux ratio 0.7991"
+std::string findings(const Report& report) {
+  std::string line;
+  const auto add = [&](std::string name, const std::string& value) {
+    std::ranges::replace(name, '_', ' ');
+    line += fmt::format("{}{} {}", line.empty() ? "" : ", ", name, value);
+  };
+  for (const auto& [name, value] : report.words) add(std::string(name), value);
+  for (const auto& [name, value] : report.figures)
+    add(std::string(name), fmt::format("{:.4g}", value));
+  return line;
+}
+
 }  // namespace
 
 void PipelineCommand::declare(Parser& parser) {
@@ -95,7 +109,7 @@ Status PipelineCommand::run(const Call& call) {
   const Json recorded = options_json(options());
   const std::vector<ItemResult> results = run_batch(work, plan(context),
                                                     {.threads = context.device().threads,
-                                                     .options = recorded.text(),
+                                                     .options = recorded.text() + input_roles(),
                                                      .resume = resume_,
                                                      .show_progress = !call.quiet});
 
@@ -113,6 +127,10 @@ Status PipelineCommand::run(const Call& call) {
         .add("items", list);
     print(report.text() + '\n');
   } else if (!call.quiet) {
+    for (std::size_t index = 0; index < work.size(); ++index) {
+      const std::string line = findings(results[index].report);
+      if (!line.empty()) tell(fmt::format("{}: {}", work[index].name(), line));
+    }
     tell(summary(results, totals, elapsed));
   }
   const bool failed = std::ranges::count(results, State::failed, &ItemResult::state) > 0;

@@ -28,6 +28,9 @@ class PipelineCommand : public Command {
  protected:
   /// Options that name further inputs or choose outputs, and so show in the items.
   virtual void declare_files(Parser& /*parser*/) {}
+  /// For --resume, where one file could be given for several purposes: a text that tells them
+  /// apart.
+  virtual std::string input_roles() const { return {}; }
   std::filesystem::path output() const { return output_; }
 
  private:

@@ -1,9 +1,9 @@
 // The three steps of a pipeline's command. Each hands back the next, with its data bound:
 //
-//   Read read = command.plan(context);    once
-//   Compute compute = read(item);         on any thread
-//   Outcome outcome = compute(progress);  one at a time; as often as wanted
-//   outcome.write(files, threads);        on any thread; once
+//   Read read = command.plan(context);      once
+//   Compute compute = read(item, threads);  on any thread
+//   Outcome outcome = compute(progress);    one at a time; as often as wanted
+//   outcome.write(files, threads);          on any thread; once
 //
 // So batches, `bench` and whatever else drives a command need to know nothing of its types.
 #pragma once
@@ -40,6 +40,6 @@ struct Outcome {
 };
 
 using Compute = std::function<Outcome(const Progress& progress)>;
-using Read = std::function<Compute(const Item& item)>;
+using Read = std::function<Compute(const Item& item, ThreadPool& threads)>;
 
 }  // namespace calotype::cli

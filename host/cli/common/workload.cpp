@@ -16,7 +16,10 @@ Workload workload_of(const std::shared_ptr<PipelineCommand>& command,
                      const std::vector<Item>& items) {
   const auto prepare = [command, items](const Context& context) -> Compute {
     std::vector<Compute> steps;
-    std::ranges::transform(items, std::back_inserter(steps), command->plan(context));
+    const Read read = command->plan(context);
+    ThreadPool readers(context.device().threads);
+    std::ranges::transform(items, std::back_inserter(steps),
+                           [&](const Item& item) { return read(item, readers); });
     return [command, steps](const Progress& progress) {
       Outcome all;
       for (const Compute& step : steps) {

@@ -45,8 +45,8 @@ class EdgesCommand final : public PipelineCommand {
                    !mask_path_.empty() || !orientation_path_.empty();
     options_ = edges::resolved(options_);
     outputs_ = edge_outputs(options_, formats_, call.plot);
-    masks_ = Companions(mask_path_);
-    orientations_ = Companions(orientation_path_);
+    masks_ = Companions(mask_path_, io::has_image_extension);
+    orientations_ = Companions(orientation_path_, io::has_image_extension);
 
     const auto is_input = [](const std::filesystem::path& path) {
       return io::has_image_extension(path) && !is_edge_output(path);
@@ -60,7 +60,8 @@ class EdgesCommand final : public PipelineCommand {
   }
 
   Read plan(const Context& context) const override {
-    return [this, detector = std::make_shared<EdgeDetector>(context, options_)](const Item& item) {
+    return [this, detector = std::make_shared<EdgeDetector>(context, options_)](const Item& item,
+                                                                                ThreadPool&) {
       return io::has_edgel_list_extension(item.inputs.front()) ? read_edgels(item, detector)
                                                                : read_image(item, detector);
     };

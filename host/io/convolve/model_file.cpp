@@ -122,6 +122,31 @@ StoredModel read_kernel_model(const std::filesystem::path& path) {
   }
 }
 
+/// Each term is a function of x times one of y, so a row needs only one weight for each of the
+/// first.
+void add_background(const MaskedImage& frame, const StoredModel& model, ThreadPool& threads) {
+  // A term is a function of x times one of y, so a row needs one weight for each function of x.
+  const SpatialTerms& terms = model.background_terms;
+  const auto index = [](int p, int q) { return (p + q) * (p + q + 1) / 2 + q; };
+  std::vector<std::vector<double>> along_x(frame.image.columns());
+  for (std::int64_t x = 0; x < std::ssize(along_x); ++x) along_x[x] = terms.at(frame.x0 + x, 0);
+  threads.parallel_for(frame.image.rows(), [&](std::int64_t y, int) {
+    const std::vector<double> along_y = terms.at(0, frame.y0 + y);
+    std::vector<double> weights(terms.degree + 1);
+    for (int p = 0; p <= terms.degree; ++p) {
+      for (int q = 0; p + q <= terms.degree; ++q) {
+        weights[p] += model.background[index(p, q)] * along_y[index(0, q)];
+      }
+    }
+    float* pixel = &frame.image.at<float>(y);
+    for (const std::vector<double>& column : along_x) {
+      double sum = *pixel;
+      for (int p = 0; p <= terms.degree; ++p) sum += weights[p] * column[index(p, 0)];
+      *pixel++ = static_cast<float>(sum);
+    }
+  });
+}
+
 void write_kernel_model(fits::Writer& writer, const KernelModel& model) {
   fits::Header header = extension("BASIS");
   header.set("MODELFMT", model_format, "format of this Calotype kernel model");

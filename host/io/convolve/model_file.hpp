@@ -23,6 +23,9 @@ struct StoredModel {
 /// From the extensions BASIS and COEFF, or else a plain image, which is a fixed kernel.
 StoredModel read_kernel_model(const std::filesystem::path& path);
 
+/// Adds the model's background to a packed f32 image on the host.
+void add_background(const MaskedImage& frame, const StoredModel& model, ThreadPool& threads);
+
 /// BASIS and COEFF.
 void write_kernel_model(fits::Writer& writer, const KernelModel& model);
 /// Those, BACKGROUND and the table STAMPS.

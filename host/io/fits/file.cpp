@@ -12,6 +12,10 @@
 
 #include "host/io/text_input.hpp"
 
+// Internal to CFITSIO. Left to its first use, the table of dithers is read while it is being
+// filled.
+extern "C" int fits_init_randoms();
+
 namespace calotype::io::fits {
 namespace {
 
@@ -31,6 +35,7 @@ class Handle {
     fits_open_diskfile(&opened, name.c_str(), READONLY, &status);
     file_.reset(opened);
     check(status, "the header");
+    check(fits_init_randoms(), "the tiles");
     call("the header", ffmahd, hdu.index + 1, nullptr);
   }
 
