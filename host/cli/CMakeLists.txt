@@ -11,6 +11,7 @@ calotype_add_library(cli
           convolve/benchmark.cpp convolve/convolve_command.cpp convolve/demonstration.cpp
           convolve/fits_outputs.cpp convolve/frame_options.cpp convolve/kernel_options.cpp
           convolve/subtract_command.cpp convolve/tuning.cpp
+          convolve/workloads.cpp
           edges/benchmark.cpp edges/command.cpp edges/demonstration.cpp edges/frames.cpp
           edges/measures.cpp edges/outputs.cpp edges/tuning.cpp
   LINKS calotype calotype_io calotype_scenes calotype_tune Boost::program_options

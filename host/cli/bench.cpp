@@ -150,12 +150,15 @@ class BenchCommand final : public Command {
     const Stopwatch watch;
     const Compute compute = workload.prepare(context);
     seconds_.read += watch.seconds();
-    const Timing timing = time_warm_runs(compute, budget_);
+    Timing timing = time_warm_runs(compute, budget_);
+    timing.median_seconds /= workload.runs_per_call;
+    timing.least_seconds /= workload.runs_per_call;
     seconds_.compute += timing.median_seconds;
     Score score{
         pipeline, workload.name, 1e3 * timing.median_seconds, "ms", context.device().threads,
         timing};
     if (kernels_) score.kernel_seconds = time_kernels(context, compute, std::min(timing.runs, 20));
+    for (auto& kernel : score.kernel_seconds) kernel.second /= workload.runs_per_call;
     return score;
   }
 

@@ -9,8 +9,9 @@ namespace {
 
 constexpr std::string_view columns = "{:<26}{:>7}{:>10} {:<3}{:>9}{:>9}{:>9}{:>8}  {:<9}{}";
 
-/// Three significant digits, and no exponent for large numbers.
+/// Three significant digits, and no exponent for large numbers; more for a score near 1.
 std::string rounded(double value) {
+  if (value > 0.95 && value < 1.05) return fmt::format("{:.5g}", value);
   return value >= 100 ? fmt::format("{:.0f}", value) : fmt::format("{:.3g}", value);
 }
 

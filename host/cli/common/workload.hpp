@@ -20,6 +20,8 @@ struct Workload {
   Devices devices = Devices::both;
   /// Makes the input and plans on the context. Each call of the result computes once, to the end.
   std::function<Compute(const Context&)> prepare;
+  /// How many runs such a call queues before it waits. `bench` gives the time of one.
+  int runs_per_call = 1;
 };
 
 /// The compute step of a command, over these of its items.

@@ -1,20 +1,11 @@
 #include <cmath>
 
 #include "host/cli/convolve/convolve.hpp"
-#include "host/io/convolve/exposure.hpp"
+#include "host/cli/convolve/workloads.hpp"
 #include "host/scenes/star_field.hpp"
 
 namespace calotype::cli {
 namespace {
-
-void write_frame(const std::filesystem::path& path, const MaskedImage& frame) {
-  ThreadPool alone(1);
-  io::OutputSet files;
-  io::fits::Writer writer(files.add(path), io::fits::Compression::none, alone);
-  io::write_exposure(writer, frame.view(), {});
-  writer.finish();
-  files.commit();
-}
 
 std::vector<Demonstration::Figure> figures(const Context& context) {
   const scenes::StarField field = scenes::star_field();
