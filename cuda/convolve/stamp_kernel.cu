@@ -4,11 +4,7 @@
 #include "cuda/convolve/source_shape.hpp"
 #include "cuda/convolve/stamp_kernel.hpp"
 
-namespace calotype {
-
-CALOTYPE_LAUNCH_EACH(convolve::MeasureShapes);
-
-namespace convolve {
+namespace calotype::convolve {
 namespace {
 
 constexpr int max_threads = 512;
@@ -73,5 +69,10 @@ void launch_stamp_products(Gpu& device, int threads, const StampJob& job) {
   check_launch("the stamps' normal equations");
 }
 
-}  // namespace convolve
+}  // namespace calotype::convolve
+
+namespace calotype {
+
+CALOTYPE_LAUNCH_EACH(convolve::MeasureShapes);
+
 }  // namespace calotype

@@ -112,7 +112,7 @@ class StampProducts {
   }
 
  private:
-  using Value = typename Team::Value;
+  using Value = Team::Value;
   static constexpr int strip = Team::lanes * Team::vectors;
   static constexpr int block = StampLayout::block;
 

@@ -77,6 +77,12 @@ class Difference : public KernelGenerator<Difference> {
   void schedule_cpu() {
     stage_.schedule_cpu({image, variance, mask}, natural_vector_size<float>() * knobs["vectors"]);
     along_row_.compute_at(image, stage_.y).unroll(power_).unroll(surface_);
+    // A tile's rows are too short for the processor to see the next ones coming.
+    for (const ImageParam& plane :
+         {ImageParam(target_image), ImageParam(target_variance), ImageParam(target_mask)}) {
+      stage_.values.prefetch(plane, stage_.x, stage_.y, knobs["rows_ahead"],
+                             PrefetchBoundStrategy::NonFaulting);
+    }
   }
 
   void schedule_cuda() {
@@ -109,8 +115,10 @@ class Difference : public KernelGenerator<Difference> {
 }  // namespace convolve
 
 KernelDefinition define_kernel() {
-  return convolve::Pointwise::define(convolve::Difference::make,
-                                     {"target_mask", "matched_mask", "mask"});
+  KernelDefinition kernel = convolve::Pointwise::define(convolve::Difference::make,
+                                                        {"target_mask", "matched_mask", "mask"});
+  kernel.cpu_knobs.push_back({"rows_ahead", {1, 2, 4, 8}});
+  return kernel;
 }
 
 }  // namespace calotype

@@ -20,7 +20,9 @@ struct Pointwise {
       output.split(x, x, xi, width, Halide::TailStrategy::GuardWithIf).vectorize(xi);
     }
     fuse(outputs, x);
-    values.compute_at(outputs.front(), x).bound_storage(x, width).vectorize(x, width, Halide::TailStrategy::GuardWithIf);
+    values.compute_at(outputs.front(), x)
+        .bound_storage(x, width)
+        .vectorize(x, width, Halide::TailStrategy::GuardWithIf);
   }
 
   void schedule_cuda(std::vector<Halide::Func> outputs, const Schedule& knobs) {
@@ -28,11 +30,13 @@ struct Pointwise {
                       "threads * max_registers must be at most 65536");
     const Halide::Var tx("tx");
     const Halide::Var turn("turn");
+    const Halide::Var odd("odd");  // An axis of the grid holds one block less than the most rows.
     for (Halide::Func& output : outputs) {
       output.split(x, x, tx, knobs["threads"] * knobs["pixels"], Halide::TailStrategy::GuardWithIf)
           .split(tx, turn, tx, knobs["threads"])
-          .reorder(turn, tx, x, y)
-          .gpu_blocks(x, y)
+          .split(y, y, odd, 2, Halide::TailStrategy::GuardWithIf)
+          .reorder(turn, tx, x, odd, y)
+          .gpu_blocks(x, odd, y)
           .gpu_threads(tx)
           .never_partition_all();
     }

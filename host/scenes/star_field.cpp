@@ -44,7 +44,7 @@ MaskedImage empty_sky(const StarFieldSettings& settings, double level, double ri
   const Dims shape{settings.height, settings.width};
   MaskedImage frame{Array(DType::f32, shape), Array(DType::f32, shape), Array(DType::u16, shape)};
   std::ranges::fill(frame.mask.span<std::uint16_t>(), 0);
-  float* const first_row = frame.variance.pointer<float>();
+  auto* const first_row = frame.variance.pointer<float>();
   for (std::int64_t x = 0; x < settings.width; ++x) {
     first_row[x] = static_cast<float>(level + rise * x / settings.width);
   }

@@ -1,6 +1,8 @@
 // `calotype convolve` and `calotype subtract`, from file to file.
 #include <cmath>
 
+#include "calotype/context.hpp"
+
 #include "host/io/convolve/exposure.hpp"
 #include "host/io/fits/file.hpp"
 #include "host/io/image.hpp"
@@ -36,7 +38,7 @@ class FitsProgram : public Program {
   /// Writes science.fits and template.fits.
   scenes::StarField write_pair() {
     scenes::StarField field =
-        scenes::star_field({.width = 300, .height = 260, .pixels_per_star = 700});
+        scenes::star_field({.width = 600, .height = 520, .pixels_per_star = 700});
     write("science.fits", field.science.view());
     write("template.fits", field.reference.view());
     return field;
@@ -214,8 +216,8 @@ TEST_F(SubtractCommand, TheSavedModelReproducesTheDifference) {
   const io::Exposure difference = read("diff.fits.gz");
   const io::Exposure again = read("again.fits");
   const Array matched = read("diff.matched.fits.gz").image;
-  for (int y = 20; y < 240; ++y) {
-    for (int x = 20; x < 280; ++x) {
+  for (int y = 20; y < 500; ++y) {
+    for (int x = 20; x < 580; ++x) {
       const auto at = [=](const View& plane) { return plane.at<float>(y, x); };
       const float rounding = 1e-6 * at(field.science.image);
       ASSERT_NEAR(at(difference.image), at(field.science.image) - at(again.image), rounding);
@@ -261,7 +263,7 @@ TEST_F(SubtractCommand, UsesTheMarginOfALargerTemplate) {
   const scenes::StarField field = write_pair();
   const Context context(Device::cpu(1));
   const auto cut = [&](const View& whole) {
-    return context.copy_to_host(whole.slice(0, 25, 235).slice(1, 30, 270));
+    return context.copy_to_host(whole.slice(0, 25, 495).slice(1, 30, 570));
   };
   write("cut.fits", {cut(field.science.image), cut(field.science.variance), {}, 30, 25});
   report("subtract cut.fits template.fits -o diff.fits --no-decorrelate");
@@ -273,7 +275,7 @@ TEST_F(SubtractCommand, UsesTheMarginOfALargerTemplate) {
 
 TEST_F(SubtractCommand, OneTemplateServesAFolderAndABadFrameFailsAlone) {
   write_pair();
-  folder.write("blank.fits", test::primary_image(300, std::vector<float>(300 * 260)));
+  folder.write("blank.fits", test::primary_image(600, std::vector<float>(600 * 520)));
   folder.write("small.fits", test::primary_image(50, std::vector<float>(50 * 50)));
   folder.write("twin.fits", folder.read("science.fits"));
   const Json items = report("subtract . template.fits -o out --threads 3", 1)["items"];
@@ -292,7 +294,7 @@ TEST_F(SubtractCommand, FitsOnListedStamps) {
   std::string list = "x,y\n";
   std::vector<double> listed;
   for (const auto& [x, y, flux] : field.stars) {
-    if (flux < 2000 || x < 40 || x > 150 || y < 40 || y > 220) continue;
+    if (flux < 2000 || x < 40 || x > 300 || y < 40 || y > 480) continue;
     list += fmt::format("{},{}\n", x, y);
     listed.push_back(std::round(x));
   }

@@ -54,7 +54,7 @@ TEST_P(SubtractInputs, FlagsEveryPixelThatIsNotFiniteAndNoOther) {
                 const float pixel = difference.image.at<float>(y, x);
                 const float variance = difference.variance.at<float>(y, x);
                 return flagged(difference, x, y, "NO_DATA")
-                           ? !(std::isnan(pixel) && variance == INFINITY)
+                           ? !std::isnan(pixel) || variance != INFINITY
                            : !std::isfinite(pixel + variance);
               }));
     EXPECT_NEAR(noise_of(difference).variance, 1, 0.015);

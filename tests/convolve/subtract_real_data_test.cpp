@@ -53,7 +53,8 @@ class SubtractRealData : public OnEachBackend {
     const auto rms_above = [&](double level) {
       double squares = 0;
       const int count = count_pixels(image, border, [&](int x, int y) {
-        if (near_saturation.at<std::uint8_t>(y, x) != 0 || image.at<float>(y, x) <= level) return false;
+        if (near_saturation.at<std::uint8_t>(y, x) != 0 || image.at<float>(y, x) <= level)
+          return false;
         squares += std::pow(result.difference.image.at<float>(y, x), 2);
         return true;
       });

@@ -66,7 +66,7 @@ auto mask_of(const Exposure& frame) { return elements<std::uint16_t>(frame.mask)
 
 TEST_F(Exposures, ReadsEachGenerationOfTheLsstLayout) {
   const std::vector<std::int16_t> words{0, 1, 256, -32768};
-  const std::string names = "MP_BAD=0|MP_NO_DATA=15|HIERARCH MP_CROSSTALK = 8|";
+  const std::string names = "MP_BAD=0|HIERARCH MP_NO_DATA = 15|HIERARCH MP_CROSSTALK = 8|";
   const std::vector<float> variance{5, 6, 7, 8};
   for (const std::string& bytes :
        {empty_primary() + image_extension(2, four, "EXTNAME='IMAGE'|CRVAL1A=7|CRVAL2A=-3") +

@@ -76,10 +76,19 @@ class Handle {
   std::unique_ptr<fitsfile, Close> file_;
 };
 
+/// 0 for a type that CFITSIO cannot take from tiles.
 int cfitsio_type(DType type) {
-  constexpr std::array codes{TBYTE, TSBYTE,     TUSHORT,   TSHORT, TUINT,
-                             TINT,  TULONGLONG, TLONGLONG, TFLOAT, TDOUBLE};
+  constexpr std::array codes{TBYTE, 0, TUSHORT, TSHORT, TUINT, TINT, 0, 0, TFLOAT, TDOUBLE};
   return codes.at(static_cast<std::size_t>(type));
+}
+
+/// A corner of a box, as CFITSIO counts: from 1, with the plane spread over the higher axes.
+std::vector<long> corner(const Hdu& hdu, std::int64_t x, std::int64_t y, std::int64_t plane) {
+  std::vector<long> position{x + 1, y + 1};
+  for (std::size_t axis = 2; axis < hdu.axes.size(); plane /= hdu.axes[axis++]) {
+    position.push_back(plane % hdu.axes[axis] + 1);
+  }
+  return position;
 }
 
 /// Moves `position` past the header. Nothing, if the file ends before END.
@@ -194,6 +203,9 @@ void File::read_samples(const Hdu& hdu, std::int64_t plane, const View& target,
 
 void File::read_tiles(const Hdu& hdu, std::int64_t plane, const View& target,
                       ThreadPool& threads) const {
+  const int type = cfitsio_type(target.type());
+  if (type == 0) refuse("HDU {}: tiles of {} cannot be read", hdu.index, name_of(target.type()));
+  std::vector<long> steps(hdu.axes.size(), 1);
   constexpr std::int64_t least_rows = 64;
   const std::int64_t tile_rows = hdu.tile.size() > 1 ? hdu.tile[1] : 1;
   const std::int64_t band = (least_rows + tile_rows - 1) / tile_rows * tile_rows;
@@ -201,7 +213,8 @@ void File::read_tiles(const Hdu& hdu, std::int64_t plane, const View& target,
   threads.parallel_for((hdu.height() + band - 1) / band, [&](std::int64_t index, int worker) {
     const Handle& handle =
         handles[worker] ? *handles[worker] : handles[worker].emplace(input_, hdu);
-    const View rows = target.slice(0, index * band, std::min(hdu.height(), (index + 1) * band));
+    const std::int64_t top = index * band;
+    const std::int64_t bottom = std::min(hdu.height(), top + band);
     // Asked to mark blanks in floats that are stored as they are, CFITSIO would take infinities
     // too.
     const bool has_blanks =
@@ -209,9 +222,9 @@ void File::read_tiles(const Hdu& hdu, std::int64_t plane, const View& target,
     visit(target.type(), [&]<class T>(T) {
       T blank = std::numeric_limits<T>::quiet_NaN();
       int any_blank = 0;
-      handle.call("the tiles", ffgpv, cfitsio_type(target.type()),
-                  plane * target.size() + index * band * hdu.width() + 1, rows.size(),
-                  has_blanks ? &blank : nullptr, rows.data(), &any_blank);
+      handle.call("the tiles", ffgsv, type, corner(hdu, 0, top, plane).data(),
+                  corner(hdu, hdu.width() - 1, bottom - 1, plane).data(), steps.data(),
+                  has_blanks ? &blank : nullptr, &target.at<T>(top), &any_blank);
     });
   });
 }

@@ -108,7 +108,9 @@ Writer::Writer(OutputFile& file, Compression compression, ThreadPool& threads)
 void Writer::add_primary(const Header& cards) { put_header(primary_layout(DType::u8, {}), cards); }
 
 void Writer::add_image(const Header& cards, const View& values) {
-  tiled_ ? add_tiled_image(cards, values) : add_plain_image(cards, values);
+  const DType type = values.type();
+  const bool cfitsio_reads_it = type != DType::i8 && type != DType::i64 && type != DType::u64;
+  tiled_&& cfitsio_reads_it ? add_tiled_image(cards, values) : add_plain_image(cards, values);
 }
 
 void Writer::add_plain_image(const Header& cards, const View& values) {
