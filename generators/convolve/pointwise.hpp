@@ -30,13 +30,11 @@ struct Pointwise {
                       "threads * max_registers must be at most 65536");
     const Halide::Var tx("tx");
     const Halide::Var turn("turn");
-    const Halide::Var odd("odd");  // An axis of the grid holds one block less than the most rows.
     for (Halide::Func& output : outputs) {
       output.split(x, x, tx, knobs["threads"] * knobs["pixels"], Halide::TailStrategy::GuardWithIf)
           .split(tx, turn, tx, knobs["threads"])
-          .split(y, y, odd, 2, Halide::TailStrategy::GuardWithIf)
-          .reorder(turn, tx, x, odd, y)
-          .gpu_blocks(x, odd, y)
+          .reorder(turn, tx, y, x)
+          .gpu_blocks(y, x)  // Only the grid's first axis holds 65,536 rows.
           .gpu_threads(tx)
           .never_partition_all();
     }

@@ -27,8 +27,6 @@ class Square : public convolve::PixelKernels<Square> {
 
   void schedule_cpu() {
     PixelKernels::schedule_cpu();
-    for (Step& step : steps_)
-      step.sums.compute_at(output(), x_).store_in(MemoryType::Register).vectorize(x_);
     lines_.compute_at(output(), y_)
         .store_in(MemoryType::Stack)
         .vectorize(x_, natural_vector_size(mask_->type()), TailStrategy::ShiftInwards);

@@ -17,10 +17,14 @@ using Eigen::Index;
 using Eigen::MatrixXd;
 using Eigen::VectorXd;
 
-// What may be left out, relative to the sum of |K|: the root of its sum of squares, which noise
-// meets, and a bound on its sum, which a flat sky meets. Rounding in float does more than either.
-constexpr double noise_tolerance = 1e-7;
-constexpr double sky_tolerance = 2e-6;
+/// What may be left out, relative to the sum of |K|. Rounding in float does about as much.
+struct Tolerance {
+  double noise;  ///< On the root of its sum of squares, which noise meets.
+  double sky;    ///< On a bound on its sum, which a flat sky meets.
+};
+constexpr Tolerance image_tolerance{5e-8, 2e-6};
+/// Looser, since no variance is near zero by chance, as a pixel of an image can be.
+constexpr Tolerance variance_tolerance{2.5e-7, 3e-6};
 
 /// Taps in raster order, as a column for each row of the kernel.
 auto by_rows(const VectorXd& taps, const KernelField& field) {
@@ -83,8 +87,10 @@ MatrixXd filters_of_parity(int half, int parity) {
 
 class Separator {
  public:
-  Separator(const KernelField& field, const Polynomials& kernel, const Separation::Shape& shape)
+  Separator(const KernelField& field, const Polynomials& kernel, const Separation::Shape& shape,
+            const Tolerance& tolerance)
       : field_(field),
+        tolerance_(tolerance),
         shape_(shape),
         half_(field.width / 2),
         series_(chebyshev_series(kernel, (shape.span - 1) / 2.0 * field.scale)),
@@ -127,13 +133,13 @@ class Separator {
     if (space.rows() == 0) return space;
     const Directions main(space.leftCols(field_.width) * rows_);
     space = main.axes.transpose() * space;
-    const double faintest = noise_tolerance / 3 * std::sqrt(std::ssize(sizes_));
+    const double faintest = tolerance_.noise / 3 * std::sqrt(std::ssize(sizes_));
     const Index rank = (main.strengths.array() > faintest).count();
     if (outward == 0 || rank == 0) return space;
 
     const VectorXd row_sizes =
         rows_.colwise().norm().reshaped(field_.height, std::ssize(sizes_)).rowwise().maxCoeff();
-    const VectorXd stress = row_sizes.array().max(noise_tolerance).pow(-outward);
+    const VectorXd stress = row_sizes.array().max(tolerance_.noise).pow(-outward);
     const Directions turned(space.topLeftCorner(rank, field_.width) * rows_ *
                             stress.replicate(std::ssize(sizes_), 1).asDiagonal());
     space.topRows(rank) = turned.axes.transpose() * space.topRows(rank);
@@ -160,7 +166,7 @@ class Separator {
     for (const Index n : order) {
       noise += bounds(n) * bounds(n);
       sky += bounds(n) * sums(n % bounds.rows());
-      if (noise > noise_tolerance * noise_tolerance || sky > sky_tolerance) break;
+      if (noise > tolerance_.noise * tolerance_.noise || sky > tolerance_.sky) break;
       needed(n) = false;
     }
     return needed;
@@ -211,6 +217,7 @@ class Separator {
   }
 
   const KernelField& field_;
+  Tolerance tolerance_;
   Separation::Shape shape_;
   int half_;
   std::vector<Polynomials> series_;
@@ -227,7 +234,8 @@ double Separation::cost(const Shape& shape) const {
 
 std::optional<Separation> separate(const KernelField& field, bool squared,
                                    const Separation::Shape& shape) {
-  const Separator separator(field, squared ? field.taps.squared() : field.taps, shape);
+  const Separator separator(field, squared ? field.taps.squared() : field.taps, shape,
+                            squared ? variance_tolerance : image_tolerance);
   if (field.support.empty() || !separator.is_steady()) return {};
   Separation plain = separator.separate(0);
   Separation nested = separator.separate(squared ? 1.5 : 3);
