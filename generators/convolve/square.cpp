@@ -54,7 +54,7 @@ class Square : public convolve::PixelKernels<Square> {
     // fill half of a sector would double the traffic.
     output()
         .split(x_, x_, xi, 2, TailStrategy::RoundUp)
-        .split(x_, x_, tx_, 2 * threads_x, TailStrategy::GuardWithIf)
+        .split(x_, x_, tx_, 2 * threads_x, TailStrategy::ShiftInwards)
         .split(tx_, half, tx_, threads_x)
         .split(y_, y_, ty, threads_y, TailStrategy::ShiftInwards)
         .reorder(xi, half, tx_, ty, x_, y_)
@@ -64,10 +64,11 @@ class Square : public convolve::PixelKernels<Square> {
         .gpu_threads(tx_, ty)
         .never_partition_all();
     require_threads_fit();
+    Schedule::require(step * threads_x <= layout::least_width(true),
+                      "threads_x must be at most 64");
     Func tile = pixels().in();
     tile.compute_at(output(), x_)
         .store_in(MemoryType::GPUShared)
-        .align_bounds(x_, step)
         .bound_storage(x_, step * threads_x)
         .split(x_, x_, xi, step, TailStrategy::RoundUp)
         .vectorize(xi)

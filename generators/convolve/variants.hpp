@@ -28,7 +28,8 @@ struct PerPixelVariant {
   int side = 0;
   int mask_bits = 0;
   /// For a GPU: input rows start at multiples of four pixels, output rows at multiples of two, and
-  /// the width is a multiple of four. A thread then takes four pixels of a row, as on the CPU.
+  /// the width is a multiple of four from layout::least_width up. A thread then takes four pixels
+  /// of a row, as on the CPU.
   bool aligned = false;
   /// For a GPU: a block's input fits in `shared_budget`, where it costs less to address.
   bool shared = false;

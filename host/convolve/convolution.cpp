@@ -3,6 +3,7 @@
 #include <limits>
 #include <optional>
 
+#include "generators/common/layout.hpp"
 #include "generators/convolve/variants.hpp"
 #include "host/convolve/combine.hpp"
 #include "host/convolve/frames.hpp"
@@ -56,6 +57,7 @@ bool rows_start_at_multiples(const Frame& frame, std::int64_t pixels) {
 
 PlaneSet planes_of(const Frame& source, const Frame& target) {
   const bool aligned = !source.image.location().is_host() && target.region.width % 4 == 0 &&
+                       target.region.width >= layout::least_width(true) &&
                        rows_start_at_multiples(source, 4) && rows_start_at_multiples(target, 2);
   return {source.image.rank() > 0, source.variance.rank() > 0,
           source.mask.rank() > 0 ? 8 * static_cast<int>(size_of(source.mask.type())) : 0, aligned};

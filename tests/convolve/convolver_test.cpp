@@ -112,7 +112,7 @@ TEST_P(Convolving, SymmetricKernelsOfEvenAndOddSizes) {
 
 TEST_P(Convolving, TheCommonSquareAtAnyAlignmentAndMaskWidth) {
   for (const KernelModel& model : {scenes::five_gaussians(), random_model(5, 5, 2, 3, 300, 4)}) {
-    for (const int width : {68, 132, 133, 262, 300}) {
+    for (const int width : {68, 133, 260, 262, 400}) {
       MaskedImage input = noise_frame(width, 53);
       input.x0 = input.y0 = 10;
       expect_truth(input.view(), model);
