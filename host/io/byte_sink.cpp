@@ -23,7 +23,7 @@ void ByteSink::put(std::string_view bytes) {
 }
 
 void ByteSink::put(std::int64_t count, std::int64_t piece_bytes, Fill fill) {
-  if (!gzip_ && count > piece_bytes) file_.reserve(size_, count);
+  if (!gzip_) file_.reserve(size_, count);
   std::vector<std::string> buffers(threads_.size());
   Turnstile turnstile;
   threads_.parallel_for((count + piece_bytes - 1) / piece_bytes, [&](auto index, int worker) {

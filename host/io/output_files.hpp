@@ -21,6 +21,7 @@ class OutputFile {
   /// Unbuffered: pass large pieces.
   void write(std::string_view bytes);
   /// Announces bytes that are about to be written, which spares the file system work on each page.
+  /// If all are announced, ext4 also does not flush the file when it replaces another.
   void reserve(std::int64_t offset, std::int64_t bytes) const;
 
  private:

@@ -267,6 +267,18 @@ std::vector<Trial> Tuner::ranking(const std::string& kernel) const {
   return trials;
 }
 
+std::set<std::string> Tuner::variants_to_build(const std::string& name) const {
+  std::set<std::string> variants = use_of(name).variants;
+  if (task_.profile != Profile::cuda) return variants;
+  // The CPU may have stood in for the survey, and a GPU may take a refinement of its variant.
+  const Kernel& kernel = **std::ranges::find(task_.kernels, name, &Kernel::name);
+  for (const KernelVariant& variant : kernel.builds[static_cast<int>(Profile::cuda)]->variants) {
+    const std::string own(variant.name);
+    if (use_of(name).variants.contains(own.substr(0, own.rfind('_')))) variants.insert(own);
+  }
+  return variants;
+}
+
 void Tuner::build(const std::vector<Candidate>& candidates, double seconds_left) {
   std::vector<Trial> trials(candidates.size());
   // The pool's threads end here, before the next fork.
@@ -274,7 +286,7 @@ void Tuner::build(const std::vector<Candidate>& candidates, double seconds_left)
       .parallel_for(std::ssize(candidates), [&](std::int64_t index, int) {
         const Candidate& candidate = candidates[index];
         trials[index] = is_generated(candidate.kernel)
-                            ? build_candidate(task_, candidate, use_of(candidate.kernel).variants,
+                            ? build_candidate(task_, candidate, variants_to_build(candidate.kernel),
                                               std::min(seconds_left, build_limit_seconds))
                             : Trial{candidate};
       });

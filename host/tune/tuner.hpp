@@ -50,6 +50,7 @@ class Tuner {
   /// The right ones among the knobs' values, fastest first.
   std::vector<Trial> ranking(const std::string& kernel) const;
 
+  std::set<std::string> variants_to_build(const std::string& name) const;
   void build(const std::vector<Candidate>& candidates,
              double seconds_left = std::numeric_limits<double>::infinity());
   void measure(const Candidate& candidate);

@@ -51,7 +51,7 @@ TEST_P(SubtractAccuracy, MeetsTheScoresOfWorkloadC) {
   EXPECT_NEAR(figure(result.report, "science_fwhm"), 2.22 * 2.3548, 0.1);
   EXPECT_NEAR(figure(result.report, "background"), 310 - 0.8 * 100, 0.3);
   EXPECT_NEAR(figure(result.report, "score"), 1, 0.02);
-  EXPECT_EQ(result.report.count("kernel_degree"), 2);
+  EXPECT_EQ(figure(result.report, "kernel_degree"), 2);
   EXPECT_THAT(result.report.warnings, ::testing::IsEmpty());
 
   EXPECT_GT(scores.neighbour_correlation, 0.004);

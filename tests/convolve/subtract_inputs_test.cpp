@@ -66,7 +66,7 @@ TEST_P(SubtractInputs, KeepsAFlaggedPixelOutOfItsNeighbours) {
   flag(science, 150, 150, "BAD");
   const Subtraction result = subtract();
   const MaskedImage& difference = result.difference;
-  ASSERT_GT(result.report.count("decorrelation_size"), 1);
+  ASSERT_GT(figure(result.report, "decorrelation_size"), 1);
   EXPECT_EQ(count_flagged(difference, 0, "BAD"), 1);
   EXPECT_EQ(difference.image.at<float>(150, 150), 1e20F);
   difference.image.at<float>(150, 150) = 0;

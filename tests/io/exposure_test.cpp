@@ -34,7 +34,7 @@ class Exposures : public Test {
   std::pair<float, float> modelled(float sky, float sigma, const std::string& cards,
                                    const Detector& given = {}) {
     std::vector<float> pixels(200 * 200);
-    std::mt19937 random(3);
+    std::mt19937 random(3);  // NOLINT(bugprone-random-generator-seed)
     std::ranges::generate(pixels, [&] { return std::normal_distribution(sky, sigma)(random); });
     pixels[0] = sky + 5000;
     pixels[1] = sky;

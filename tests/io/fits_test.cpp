@@ -60,7 +60,7 @@ class Fits : public Test {
 
   static Array noise(DType type, const Dims& shape) {
     Array array(type, shape);
-    std::mt19937 random(1);
+    std::mt19937 random(1);  // NOLINT(bugprone-random-generator-seed)
     std::generate_n(static_cast<std::uint8_t*>(array.data()), array.bytes(), random);
     return array;
   }
@@ -68,7 +68,7 @@ class Fits : public Test {
   /// Rows of 100 random counts, in runs of two, without which PLIO overruns its writer's buffer.
   static std::vector<std::uint16_t> steps(std::size_t rows) {
     std::vector<std::uint16_t> counts;
-    std::mt19937 random(2);
+    std::mt19937 random(2);  // NOLINT(bugprone-random-generator-seed)
     while (counts.size() < 100 * rows) counts.insert(counts.end(), 2, 32700 + random() % 200);
     return counts;
   }

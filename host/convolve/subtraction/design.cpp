@@ -87,8 +87,8 @@ Design choose_design(const SubtractOptions& options, const Seeing& seeing, Repor
   }
   report.words.push_back({"convolved", design.convolve_science ? "science" : "template"});
   report.words.push_back({"basis", basis});
-  report.counts.push_back({"kernel_size", 2 * design.kernel_radius + 1});
-  report.counts.push_back({"stamp_size", 2 * design.stamp_radius + 1});
+  report.figures.push_back({"kernel_size", 2.0 * design.kernel_radius + 1});
+  report.figures.push_back({"stamp_size", 2.0 * design.stamp_radius + 1});
   if (seeing.sigmas) {
     report.figures.push_back({"science_fwhm", fwhm_per_sigma * seeing.sigmas->science});
     report.figures.push_back({"template_fwhm", fwhm_per_sigma * seeing.sigmas->reference});

@@ -103,11 +103,12 @@ class Fitter {
     const auto count = [&](Stamp::Status status) {
       return std::ranges::count(fit.stamps, status, &Stamp::status);
     };
+    report.figures.insert(report.figures.end(),
+                          {{"bases", static_cast<double>(basis_.count())},
+                           {"kernel_degree", static_cast<double>(degrees_.kernel)},
+                           {"background_degree", static_cast<double>(degrees_.background)}});
     report.counts.insert(report.counts.end(),
-                         {{"bases", basis_.count()},
-                          {"kernel_degree", degrees_.kernel},
-                          {"background_degree", degrees_.background},
-                          {"stamps_used", count(used)},
+                         {{"stamps_used", count(used)},
                           {"stamps_rejected_flux", count(rejected_flux)},
                           {"stamps_rejected_residual", count(rejected_residual)},
                           {"stamps_with_bad_pixels", with_bad_pixels_},

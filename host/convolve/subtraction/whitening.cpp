@@ -120,7 +120,7 @@ std::optional<Whitening> plan_whitening(const Region& overlap, const KernelFit& 
                       swapped ? seeing.reference_variance : seeing.science_variance,
                       swapped ? seeing.science_variance : seeing.reference_variance);
   const int size = whitening.filter().width;
-  report.counts.push_back({"decorrelation_size", size});
+  report.figures.push_back({"decorrelation_size", static_cast<double>(size)});
   if (size == 1) return {};
   return whitening;
 }

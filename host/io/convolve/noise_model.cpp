@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 #include <vector>
 
 #include "host/io/convolve/pixel_loops.hpp"
@@ -54,21 +55,28 @@ Detector Detector::from(const fits::Header& header) {
 Sky measure_sky(const View& image) {
   // Differences cancel gradients. Resampling correlates pixels that are nearer than this.
   constexpr std::int64_t lag = 4;
-  constexpr std::int64_t samples = 50'000;
+  constexpr std::int64_t samples = 100'000;
   const auto* const value = image.pointer<float>();
-  std::vector<float> levels;
-  std::vector<float> steps;
-  bool whole = true;
+  std::vector<std::pair<float, float>> pairs;
+  std::vector<float> means;
   for (std::int64_t at = 0; at + lag < image.size(); at += image.size() / samples | 1) {
+    const float mean = (value[at] + value[at + lag]) / 2;
     const float step = std::abs(value[at + lag] - value[at]);
-    const bool is_padding = value[at] == 0 && step == 0;
-    if (!std::isfinite(step) || is_padding) continue;
-    levels.push_back(value[at]);
-    steps.push_back(step);
-    whole = whole && step == std::round(step);
+    const bool is_padding = mean == 0 && step == 0;
+    if (!std::isfinite(mean + step) || is_padding) continue;
+    pairs.emplace_back(mean, step);
+    means.push_back(mean);
   }
-  if (steps.empty()) return {};
+  if (pairs.empty()) return {};
 
+  // The darker half is free of faint stars. Choosing by the mean does not bias the difference.
+  const float level = middle_of(means);
+  std::vector<float> steps;
+  for (const auto& [mean, step] : pairs) {
+    if (mean <= level) steps.push_back(step);
+  }
+  const bool whole =
+      std::ranges::all_of(steps, [](float step) { return step == std::round(step); });
   // The median alone would be coarse for integers, so it only sets a cut at 4 sigma.
   const double cut = 4 * 1.4826 * std::max(middle_of(steps), whole ? 1.0F : 0.0F);
   double squares = 0;
@@ -78,7 +86,7 @@ Sky measure_sky(const View& image) {
     squares += step * step;
     ++count;
   }
-  return {middle_of(levels), squares / count / 2};
+  return {level, squares / count / 2};
 }
 
 ModelledVariance model_variance(const View& image, const Detector& given, const Detector& stated,

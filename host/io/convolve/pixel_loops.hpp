@@ -26,11 +26,12 @@ Array converted(const Array& plane, ThreadPool& threads) {
     if (sizeof(From) == sizeof(T) && std::is_integral_v<From> == std::is_integral_v<T>) {
       return {View(plane.data(), dtype_of<T>(), plane.shape()), plane.owner()};
     }
+    // Mask words gain zeros, not copies of their sign.
+    using Read = std::conditional_t<std::is_integral_v<T> && sizeof(From) == 1, std::uint8_t, From>;
     Array result(dtype_of<T>(), plane.shape());
     for_each_pixel(plane, threads,
-                   [from = plane.pointer<From>(), to = result.pointer<T>()](std::int64_t at) {
-                     to[at] = static_cast<T>(from[at]);
-                   });
+                   [from = static_cast<const Read*>(plane.data()), to = result.pointer<T>()](
+                       std::int64_t at) { to[at] = static_cast<T>(from[at]); });
     return result;
   });
 }

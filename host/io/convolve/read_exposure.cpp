@@ -240,7 +240,7 @@ class Reader {
   void take_noise(const Stored& stored, NoiseKind kind) {
     frame_.variance = converted<float>(stored.read_beside(frame_.image, threads_), threads_);
     frame_.variance_source = noise_words.at(static_cast<int>(kind));
-    float* const value = frame_.variance.pointer<float>();
+    auto* const value = frame_.variance.pointer<float>();
     if (kind == NoiseKind::sigma) {
       for_each_pixel(frame_.image, threads_, [=](std::int64_t at) { value[at] *= value[at]; });
     } else if (kind == NoiseKind::weight) {

@@ -20,7 +20,7 @@ using Cells = std::vector<std::string>;
 Cells cells_of(std::string_view line) {
   constexpr std::string_view separators = "\t;,";
   const auto found = std::ranges::find_first_of(separators, line);
-  const char separator = found != separators.end() ? *found : ' ';
+  const unsigned char separator = found != separators.end() ? *found : ' ';
   Cells cells(1);
   bool quoted = false;
   for (const unsigned char letter : line) {

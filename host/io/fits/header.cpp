@@ -38,7 +38,9 @@ std::string keyword_of(std::string_view card) {
 std::optional<std::string> unquoted(std::string_view rest) {
   std::string text;
   for (std::size_t at = 0; at < rest.size(); ++at) {
-    if (rest[at] == '\'' && !rest.substr(++at).starts_with('\'')) {
+    if (rest.substr(at).starts_with("''")) {
+      ++at;
+    } else if (rest[at] == '\'') {
       return text.substr(0, text.find_last_not_of(' ') + 1);
     }
     text += rest[at];
