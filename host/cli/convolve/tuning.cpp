@@ -58,6 +58,7 @@ Tuning convolve_tuning() {
       {"B", Devices::cuda, matching(4096, 4096, Strategy::per_pixel)},
       {"B-combined", Devices::cuda, matching(2048, 2048, Strategy::combine)},
       {"C", Devices::both, resident_subtraction(2048, {})},
+      {"C-with-limits", Devices::both, resident_subtraction(1024, {.max_value = 60000})},
   };
   return {{kernels::convolve, kernels::common}, workloads, disagreement};
 }
