@@ -198,6 +198,7 @@ class Combine : public KernelGenerator<Combine> {
 
 KernelDefinition define_kernel() {
   std::vector<KernelDefinition::Variant> variants;
+  variants.reserve(convolve::combine_degrees.size());
   for (const int degree : convolve::combine_degrees) {
     variants.push_back({fmt::format("degree{}", degree), {{"degree", std::to_string(degree)}}});
   }

@@ -41,8 +41,10 @@ class PerPixel : public convolve::PixelKernels<PerPixel> {
     for (auto* extent : {&width, &height}) extent->set_estimate(side);
   }
 
+  void schedule_cpu() { schedule_rows(); }
+
   void schedule_cuda() {
-    PixelKernels::schedule_cuda();
+    schedule_columns();
     if (!variant().shared) return;
     const Var ty("ty");
     for (Func tile : variant().with_variance ? std::vector{image.in(), variance.in()}

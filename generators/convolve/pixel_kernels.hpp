@@ -33,7 +33,7 @@ class PixelKernels : public KernelGenerator<Derived> {
   Halide::GeneratorInput<int> first{"first"};
   Halide::GeneratorInput<float> scale{"scale"};
 
-  void schedule_cpu() {
+  void schedule_rows() {
     const int stretch = this->template natural_vector_size<float>() * this->knobs["vectors"];
     Schedule::require(stretch <= least_width, "vectors must span at most 64 pixels");
     const Halide::Var xi("xi");
@@ -41,7 +41,7 @@ class PixelKernels : public KernelGenerator<Derived> {
     keep_in_registers({output(), x_}, [&](Halide::Stage stage) { stage.vectorize(x_); });
   }
 
-  void schedule_cuda() {
+  void schedule_columns() {
     require_threads_fit();
     const Schedule& knob = this->knobs;
     const Halide::Var ty("ty");

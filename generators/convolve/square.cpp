@@ -26,7 +26,7 @@ class Square : public convolve::PixelKernels<Square> {
   }
 
   void schedule_cpu() {
-    PixelKernels::schedule_cpu();
+    schedule_rows();
     lines_.compute_at(output(), y_)
         .store_in(MemoryType::Stack)
         .vectorize(x_, natural_vector_size(mask_->type()), TailStrategy::ShiftInwards);
@@ -37,7 +37,7 @@ class Square : public convolve::PixelKernels<Square> {
     for (const auto& window : windows_) share_loads(window.second, {output(), tx_});
     share_loads(lines_, {output(), tx_});
     for (const Step& step : steps_) share_loads(step.sums, {output(), tx_});
-    PixelKernels::schedule_cuda();
+    schedule_columns();
   }
 
  private:

@@ -76,6 +76,7 @@ KernelField::KernelField(const KernelModel& model, bool normalize, const Region&
       scale(2.0 / std::bit_ceil<std::uint64_t>(std::max(region.width, region.height))) {
   fold(model, region);
   std::vector<double> sizes;
+  sizes.reserve(samples.size());
   for (const auto [u, v] : samples) sizes.push_back(taps.at(u, v).lpNorm<1>());
   const auto [least, most] = std::ranges::minmax_element(sizes);
   if (*most > 4 * *least) {
@@ -136,7 +137,8 @@ void KernelField::fold(const KernelModel& model, const Region& region) {
   samples.clear();
   const int steps = degree == 0 ? 0 : degree + 2;
   const auto spot = [&](std::int64_t first, std::int64_t size, int step) {
-    return static_cast<double>(first + (size - 1) * step / std::max(steps, 1));
+    const std::int64_t pixel = first + (size - 1) * step / std::max(steps, 1);
+    return static_cast<double>(pixel);
   };
   for (int row = 0; row <= steps; ++row) {
     for (int column = 0; column <= steps; ++column) {

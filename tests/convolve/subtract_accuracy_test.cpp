@@ -186,6 +186,15 @@ TEST_P(SubtractAccuracy, RejectsVariableStarsAndCosmicRays) {
   EXPECT_GT(figure(subtract(field, {.rejection_rounds = 0}).report, "flux_ratio"), 0.82);
 }
 
+TEST_P(SubtractAccuracy, TakesARicherBasisForFramesThatAreOffset) {
+  const scenes::StarField field = scenes::star_field(small_field());
+  MaskedView shifted = field.reference.view();
+  shifted.x0 = 3;
+  shifted.y0 = -2;
+  const Subtraction result = Subtractor(context).run(field.science.view(), shifted);
+  EXPECT_NEAR(noise_of(result.difference).variance, 1, 0.1);
+}
+
 TEST_P(SubtractAccuracy, CopesWithAFrameAndItself) {
   const MaskedImage frame = star_field(small_field()).reference;
   const Subtraction result = Subtractor(context).run(frame.view(), frame.view());

@@ -9,6 +9,7 @@
 #include "host/io/convolve/model_file.hpp"
 #include "host/io/convolve/stamp_list.hpp"
 #include "host/io/fits/file.hpp"
+#include "host/scenes/star_field.hpp"
 #include "tests/support/errors.hpp"
 #include "tests/support/fits_files.hpp"
 #include "tests/support/scratch_folder.hpp"
@@ -146,6 +147,32 @@ TEST_F(Exposures, ModelsTheVarianceFromWhatIsKnown) {
   // Nothing is known.
   EXPECT_THAT(modelled(800, 20, ""), near(2900, 400));
   EXPECT_THAT(modelled(0, 20, ""), near(400, 400));
+}
+
+TEST_F(Exposures, DoesNotTakeACrowdOfStarsForNoise) {
+  const MaskedImage crowd =
+      scenes::star_field(
+          {.width = 300, .height = 300, .pixels_per_star = 40, .faintest_flux = 3000})
+          .reference;
+  const Exposure frame = read(
+      primary_image(
+          300, std::vector(crowd.image.pointer<float>(), crowd.image.pointer<float>() + 90000), ""),
+      {.detector = {1}});
+  double ratio = 0;
+  for (int n = 0; n < 90000; ++n)
+    ratio += frame.variance.span<float>()[n] / crowd.variance.span<float>()[n] / 90000;
+  EXPECT_NEAR(ratio, 1, 0.05);
+}
+
+TEST_F(Exposures, BlanksZerosThatPadAFrameButNotThoseOfChance) {
+  std::vector<float> pixels(40 * 40);
+  for (int n = 0; n < 1600; ++n)
+    pixels[n] = n % 40 < 3 || n == 820 || n == 39 ? 0 : 10 * std::sin(n * n);
+  const Exposure frame = read(primary_image(40, pixels, ""), {.blanks_padding = true});
+  EXPECT_EQ(std::ranges::count_if(frame.image.span<float>(),
+                                  [](float value) { return std::isnan(value); }),
+            120);
+  EXPECT_THAT(frame.warnings, Contains(HasSubstr("120 zeros")));
 }
 
 TEST_F(Exposures, RefusesCubesAndClashingMaskNames) {

@@ -48,9 +48,9 @@ double kernel_sigma(const Seeing& seeing) {
 }
 
 /// As lsst/ip_diffim's. Rounded, so that the report's text gives the same basis again.
-Gaussians gaussians_round(double sigma) {
+Gaussians gaussians_round(double sigma, bool rich) {
   const double first = std::round(100 * std::max(least_sigma, sigma / 2)) / 100;
-  Gaussians gaussians{{first, 4}, {2 * first, 2}, {4 * first, 2}};
+  Gaussians gaussians{{first, rich ? 6 : 4}, {2 * first, rich ? 6 : 2}, {4 * first, 2}};
   // Those cannot quite leave a frame as it is, which is what equal PSFs need.
   if (sigma < least_sigma) gaussians.push_back({delta_sigma, 0});
   return gaussians;
@@ -70,12 +70,13 @@ int stamp_radius(const Seeing& seeing, int kernel_radius) {
 
 }  // namespace
 
-Design choose_design(const SubtractOptions& options, const Seeing& seeing, Report& report) {
+Design choose_design(const SubtractOptions& options, const Seeing& seeing, bool rich,
+                     Report& report) {
   Design design{};
   design.convolve_science = convolves_science(options.direction, seeing, report);
   const double sigma = kernel_sigma(seeing);
   design.gaussians = parse_modulated_gaussians(options.basis);
-  if (design.gaussians.empty()) design.gaussians = gaussians_round(sigma);
+  if (design.gaussians.empty()) design.gaussians = gaussians_round(sigma, rich);
   design.kernel_radius =
       options.kernel_size ? *options.kernel_size / 2 : kernel_radius(design.gaussians, sigma);
   design.stamp_radius =

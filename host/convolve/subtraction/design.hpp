@@ -17,6 +17,8 @@ struct Design {
 };
 
 /// Follows the options, and the PSF widths for what they leave open. Notes the result in `report`.
-Design choose_design(const SubtractOptions& options, const Seeing& seeing, Report& report);
+/// A `rich` basis has higher degrees, for frames that are offset or whose PSFs differ in shape.
+Design choose_design(const SubtractOptions& options, const Seeing& seeing, bool rich,
+                     Report& report);
 
 }  // namespace calotype::convolve

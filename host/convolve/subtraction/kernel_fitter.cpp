@@ -125,10 +125,16 @@ class Fitter {
 
     const double score = median(of_used([](const Trial& trial) { return trial.misfit.score; }));
     report.figures.push_back({"score", score});
-    if (score > poor_score) {
+    report.figures.push_back({"mean_score", mean_score(fit)});
+    if (const double worst = std::max(score, mean_score(fit)); worst > poor_score) {
       report.warnings.push_back(fmt::format(
           "The stamps' squared residuals are {:.3g} times their variance: the fit is poor, or the "
           "variances are too small.",
+          worst));
+    } else if (score < 1 / poor_score) {
+      report.warnings.push_back(fmt::format(
+          "The stamps' squared residuals are only {:.3g} of their variance: the variances are too "
+          "large, or the frames share their noise.",
           score));
     }
   }
@@ -288,6 +294,17 @@ KernelFit fit_kernel(Engine& engine, const Pair& pair, const std::vector<Cell>& 
   report.figures.push_back({"background", background_at(fit, x, y)});
   fitter.describe(fit, report);
   return fit;
+}
+
+double mean_score(const KernelFit& fit) {
+  double sum = 0;
+  double count = 0;
+  for (const Stamp& stamp : fit.stamps) {
+    if (stamp.status != Stamp::Status::used) continue;
+    sum += stamp.score;
+    ++count;
+  }
+  return sum / count;
 }
 
 double kernel_sum_at(const KernelFit& fit, double x, double y) {

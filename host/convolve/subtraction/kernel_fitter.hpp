@@ -15,6 +15,9 @@ namespace calotype::convolve {
 KernelFit fit_kernel(Engine& engine, const Pair& pair, const std::vector<Cell>& cells,
                      const Design& design, const SubtractOptions& options, Report& report);
 
+/// Over the stamps in use. The brightest, which show a misfit first, weigh most in it.
+double mean_score(const KernelFit& fit);
+
 /// The kernel's sum, and the background, at a position in the parent frame.
 double kernel_sum_at(const KernelFit& fit, double x, double y);
 double background_at(const KernelFit& fit, double x, double y);

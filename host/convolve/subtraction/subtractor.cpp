@@ -21,6 +21,10 @@ using namespace convolve;
 constexpr double fitted = 0.15;
 constexpr double subtracted = 0.85;
 
+/// On the mean score of the stamps.
+constexpr double worth_another_try = 1.5;
+constexpr double clearly_less = 0.8;
+
 /// The progress of a stage, as part of the run's.
 Progress between(const Progress& progress, double from, double to) {
   if (!progress) return {};
@@ -52,9 +56,8 @@ class Subtractor::Plan {
     model_missing_variances(engine_, pair, report);
     lap("survey");
     const Seeing seeing = measure_seeing(engine_, pair, cells, options_);
-    const Design design = choose_design(options_, seeing, report);
     lap("seeing");
-    result.fit = fit_kernel(engine_, pair, cells, design, options_, report);
+    result.fit = best_fit(pair, cells, seeing, report);
     const Progress fitting = between(extras.progress, 0, fitted);
     ProgressCounter(fitting, 1).step();
     lap("fit");
@@ -83,6 +86,22 @@ class Subtractor::Plan {
   }
 
  private:
+  /// With the usual basis, or with a richer one if that leaves clearly less.
+  KernelFit best_fit(const Pair& pair, const std::vector<Cell>& cells, const Seeing& seeing,
+                     Report& report) {
+    const auto attempt = [&](bool rich, Report& notes) {
+      return fit_kernel(engine_, pair, cells, choose_design(options_, seeing, rich, notes),
+                        options_, notes);
+    };
+    Report other = report;
+    KernelFit usual = attempt(false, report);
+    if (!options_.basis.empty() || mean_score(usual) < worth_another_try) return usual;
+    KernelFit rich = attempt(true, other);
+    if (mean_score(rich) > clearly_less * mean_score(usual)) return usual;
+    report = std::move(other);
+    return rich;
+  }
+
   Context context_;
   Engine& engine_;
   SubtractOptions options_;

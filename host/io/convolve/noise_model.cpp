@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <utility>
 #include <vector>
@@ -17,10 +18,65 @@ constexpr double agreement = 1.5;
 /// A sky this many of its sigmas above zero is taken to be still in the frame.
 constexpr double unsubtracted_sigmas = 10;
 
+/// Differences over four pixels that exceed those over two by this factor are not of noise alone.
+constexpr double crowding = 1.1;
+/// Fewer zeros in a row may be chance.
+constexpr std::int64_t least_padding = 8;
+
 float middle_of(std::vector<float>& values) {
   const auto middle = values.begin() + std::ssize(values) / 2;
   std::ranges::nth_element(values, middle);
   return *middle;
+}
+
+struct Tap {
+  std::int64_t x;
+  std::int64_t y;
+  float weight;
+};
+
+/// The noise that a filter without flux sees, in the darker half of a sample of the image. That
+/// half is free of faint stars, and choosing it by the mean does not bias the filter.
+Sky scatter_of(const View& image, const std::vector<Tap>& taps) {
+  constexpr std::int64_t samples = 100'000;
+  const auto* const pixels = image.pointer<float>();
+  const std::int64_t reach = taps.back().y * image.columns() + taps.back().x;
+  std::vector<std::pair<float, float>> pairs;
+  std::vector<float> means;
+  for (std::int64_t at = 0; at + reach < image.size(); at += image.size() / samples | 1) {
+    float mean = 0;
+    float step = 0;
+    for (const Tap& tap : taps) {
+      const float value = pixels[at + tap.y * image.columns() + tap.x];
+      mean += value / static_cast<float>(taps.size());
+      step += tap.weight * value;
+    }
+    const bool is_padding = mean == 0 && step == 0;
+    if (!std::isfinite(mean + step) || is_padding) continue;
+    pairs.emplace_back(mean, std::abs(step));
+    means.push_back(mean);
+  }
+  if (pairs.empty()) return {};
+
+  const float level = middle_of(means);
+  std::vector<float> steps;
+  for (const auto& [mean, step] : pairs) {
+    if (mean <= level) steps.push_back(step);
+  }
+  const bool whole =
+      std::ranges::all_of(steps, [](float step) { return step == std::round(step); });
+  // The median alone would be coarse for integers, so it only sets a cut at 4 sigma.
+  const double cut = 4 * 1.4826 * std::max(middle_of(steps), whole ? 1.0F : 0.0F);
+  double squares = 0;
+  double count = 0;
+  for (const double step : steps) {
+    if (step > cut) continue;
+    squares += step * step;
+    ++count;
+  }
+  double gain = 0;
+  for (const Tap& tap : taps) gain += tap.weight * tap.weight;
+  return {level, squares / count / gain, whole};
 }
 
 /// max(slope * counts + offset, floor). Blank pixels get the floor: the image itself marks them.
@@ -53,40 +109,41 @@ Detector Detector::from(const fits::Header& header) {
 }
 
 Sky measure_sky(const View& image) {
-  // Differences cancel gradients. Resampling correlates pixels that are nearer than this.
-  constexpr std::int64_t lag = 4;
-  constexpr std::int64_t samples = 100'000;
-  const auto* const value = image.pointer<float>();
-  std::vector<std::pair<float, float>> pairs;
-  std::vector<float> means;
-  for (std::int64_t at = 0; at + lag < image.size(); at += image.size() / samples | 1) {
-    const float mean = (value[at] + value[at + lag]) / 2;
-    const float step = std::abs(value[at + lag] - value[at]);
-    const bool is_padding = mean == 0 && step == 0;
-    if (!std::isfinite(mean + step) || is_padding) continue;
-    pairs.emplace_back(mean, step);
-    means.push_back(mean);
-  }
-  if (pairs.empty()) return {};
+  // Differences cancel gradients. Resampling correlates pixels that are nearer than 2 to 4.
+  const auto pairs = [&](int lag) { return scatter_of(image, {{0, 0, 1}, {lag, 0, -1}}); };
+  const Sky wide = pairs(4);
+  if (wide.variance <= crowding * pairs(2).variance) return wide;
 
-  // The darker half is free of faint stars. Choosing by the mean does not bias the difference.
-  const float level = middle_of(means);
-  std::vector<float> steps;
-  for (const auto& [mean, step] : pairs) {
-    if (mean <= level) steps.push_back(step);
+  // The differences grow with the distance, so they see stars. These cancel all that is smooth.
+  constexpr std::array<float, 5> fourth{1, -4, 6, -4, 1};
+  std::vector<Tap> taps(fourth.size() * fourth.size());
+  for (int n = 0; n < std::ssize(taps); ++n)
+    taps[n] = {n % 5, n / 5, fourth[n % 5] * fourth[n / 5]};
+  const Sky fine = scatter_of(image, taps);
+  return fine.variance > 0 ? fine : wide;
+}
+
+std::int64_t blank_padding(const View& image) {
+  const Sky sky = measure_sky(image);
+  // Few counts, or no noise at all, leave true zeros.
+  if (sky.variance <= 0 || (sky.level >= 0 && sky.level < 3 && sky.is_whole)) return 0;
+  std::int64_t count = 0;
+  for (const View& lines :
+       {image, image.flipped(1), image.transposed(), image.flipped(0).transposed()}) {
+    for (std::int64_t line = 0; line < lines.rows(); ++line) {
+      std::int64_t run = 0;
+      std::int64_t zeros = 0;
+      for (; run < lines.columns(); ++run) {
+        const float value = lines.at<float>(line, run);
+        if (std::abs(value) > 0) break;
+        zeros += static_cast<int>(value == 0);
+      }
+      if (run < least_padding) continue;
+      for (std::int64_t n = 0; n < run; ++n) lines.at<float>(line, n) = NAN;
+      count += zeros;
+    }
   }
-  const bool whole =
-      std::ranges::all_of(steps, [](float step) { return step == std::round(step); });
-  // The median alone would be coarse for integers, so it only sets a cut at 4 sigma.
-  const double cut = 4 * 1.4826 * std::max(middle_of(steps), whole ? 1.0F : 0.0F);
-  double squares = 0;
-  double count = 0;
-  for (const double step : steps) {
-    if (step > cut) continue;
-    squares += step * step;
-    ++count;
-  }
-  return {level, squares / count / 2};
+  return count;
 }
 
 ModelledVariance model_variance(const View& image, const Detector& given, const Detector& stated,
