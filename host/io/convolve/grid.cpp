@@ -2,89 +2,27 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numbers>
 #include <optional>
 
 #include "host/convolve/region.hpp"
+#include "host/io/fits/wcs.hpp"
 #include "runtime/fail.hpp"
 
 namespace calotype::io {
 namespace {
 
 using convolve::Region;
+using fits::Point;
+using fits::Wcs;
 
 constexpr auto invalid = Error::Kind::invalid_input;
-constexpr double radians_per_degree = std::numbers::pi / 180;
 /// The kernel absorbs less than this many pixels of misregistration.
 constexpr double tolerance = 0.5;
 
-struct Point {
-  double x;
-  double y;
-};
-
-/// The linear part of a celestial WCS, taken as a tangent plane. Frames on one grid share their
-/// projection and distortion, so leaving those out cannot set them apart.
-class TangentPlane {
- public:
-  static std::optional<TangentPlane> of(const ExposureCards& cards) {
-    const fits::Header& header = cards.image.has("CRVAL1") ? cards.image : cards.primary;
-    const auto number = [&](const std::string& keyword, double fallback = 0) {
-      return header.number(keyword).value_or(fallback);
-    };
-    const bool has_matrix = header.has("CD1_1") || header.has("CD1_2");
-    if (!fits::matches(header.text("CTYPE1").value_or(""), "RA-* GLON* ELON*") ||
-        !header.has("CRVAL1") || !(has_matrix || header.has("CDELT1") || header.has("PC1_1"))) {
-      return {};
-    }
-    TangentPlane plane;
-    plane.pixel_ = {number("CRPIX1") - 1, number("CRPIX2") - 1};
-    plane.sky_ = {number("CRVAL1") * radians_per_degree, number("CRVAL2") * radians_per_degree};
-    const double turn = number("CROTA2") * radians_per_degree;
-    const double rotation[2][2]{{std::cos(turn), -std::sin(turn)},
-                                {std::sin(turn), std::cos(turn)}};
-    for (const int i : {0, 1}) {
-      for (const int j : {0, 1}) {
-        const auto scale = [&](int axis) { return number(fmt::format("CDELT{}", axis + 1), 1); };
-        const std::string place = fmt::format("{}_{}", i + 1, j + 1);
-        plane.matrix_[i][j] =
-            radians_per_degree * (has_matrix  ? number("CD" + place)
-                                  : turn != 0 ? rotation[i][j] * scale(j)
-                                              : scale(i) * number("PC" + place, i == j ? 1 : 0));
-      }
-    }
-    return plane.determinant() != 0 ? std::optional(plane) : std::nullopt;
-  }
-
-  /// The pixel of `other` that sees the same sky as this one's. NaN in the far hemisphere.
-  Point pixel_in(const TangentPlane& other, Point pixel) const {
-    const double u = pixel.x - pixel_.x;
-    const double v = pixel.y - pixel_.y;
-    const double east = matrix_[0][0] * u + matrix_[0][1] * v;
-    const double north = matrix_[1][0] * u + matrix_[1][1] * v;
-    // Turn the ray (1, east, north) down to the equator, along it, and up to the other's centre.
-    const Point level = turned({1, north}, sky_.y);
-    const Point along = turned({level.x, east}, sky_.x - other.sky_.x);
-    const Point raised = turned({along.x, level.y}, -other.sky_.y);
-    const double depth = (raised.x > 0 ? raised.x : NAN) * other.determinant();
-    const auto& m = other.matrix_;
-    return {other.pixel_.x + (m[1][1] * along.y - m[0][1] * raised.y) / depth,
-            other.pixel_.y + (m[0][0] * raised.y - m[1][0] * along.y) / depth};
-  }
-
- private:
-  static Point turned(Point point, double angle) {
-    return {point.x * std::cos(angle) - point.y * std::sin(angle),
-            point.x * std::sin(angle) + point.y * std::cos(angle)};
-  }
-  double determinant() const {
-    return matrix_[0][0] * matrix_[1][1] - matrix_[0][1] * matrix_[1][0];
-  }
-
-  Point pixel_{};
-  Point sky_{};
-  double matrix_[2][2]{};
-};
+std::optional<Wcs> wcs_of(const ExposureCards& cards) {
+  const auto wcs = Wcs::of(cards.image.has("CRVAL1") ? cards.image : cards.primary);
+  return wcs && wcs->has_position() ? wcs : std::nullopt;
+}
 
 Region region_of(const Exposure& frame) {
   return {frame.x0, frame.y0, frame.image.columns(), frame.image.rows()};
@@ -95,7 +33,7 @@ std::string text_of(const Region& region) {
 }
 
 /// The template's origin by the world coordinates, if that is one whole shift all over the frame.
-Origin origin_by_wcs(const Region& science, const TangentPlane& own, const TangentPlane& other) {
+Origin origin_by_wcs(const Region& science, const Wcs& own, const Wcs& other) {
   const auto origin_from = [&](Point pixel) -> Point {
     const Point there = own.pixel_in(other, pixel);
     return {science.x + pixel.x - there.x, science.y + pixel.y - there.y};
@@ -135,8 +73,8 @@ Origin place_template(const Exposure& science, const Exposure& reference, Alignm
     return {own.x, own.y};
   }
 
-  const auto own_sky = TangentPlane::of(science.cards);
-  const auto other_sky = TangentPlane::of(reference.cards);
+  const auto own_sky = wcs_of(science.cards);
+  const auto other_sky = wcs_of(reference.cards);
   if (own_sky && other_sky) {
     const Origin origin = origin_by_wcs(own, *own_sky, *other_sky);
     if (alignment == Alignment::origins && (origin.x0 != other.x || origin.y0 != other.y)) {

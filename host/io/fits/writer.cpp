@@ -84,6 +84,7 @@ struct Field {
 };
 
 Field field_for(const std::vector<std::int32_t>& /*cells*/) { return {"J", 4}; }
+Field field_for(const std::vector<float>& /*cells*/) { return {"E", 4}; }
 Field field_for(const std::vector<double>& /*cells*/) { return {"D", 8}; }
 Field field_for(const std::vector<std::string>& cells) {
   std::size_t longest = 1;
@@ -114,16 +115,24 @@ void Writer::add_image(const Header& cards, const View& values) {
 }
 
 void Writer::add_plain_image(const Header& cards, const View& values) {
-  Header layout = sink_.size() == 0 ? primary_layout(values.type(), values.shape())
-                                    : extension_layout("IMAGE", values.type(), values.shape(), 0);
-  const Encoding encoding = Encoding::of(values.type());
-  encoding.describe_offset(layout);
+  begin_image(cards, values.type(), values.shape());
+  add_piece(values);
+  end_image();
+}
+
+void Writer::begin_image(const Header& cards, DType type, const Dims& shape) {
+  Header layout =
+      sink_.size() == 0 ? primary_layout(type, shape) : extension_layout("IMAGE", type, shape, 0);
+  Encoding::of(type).describe_offset(layout);
   put_header(layout, cards);
+}
+
+void Writer::add_piece(const View& values) {
+  const Encoding encoding = Encoding::of(values.type());
   sink_.put(values.bytes(), piece_bytes, [&](std::int64_t offset, std::span<std::byte> piece) {
     const std::int64_t size = encoding.sample_bytes();
     encoding.encode(element(values, offset / size), piece.data(), std::ssize(piece) / size);
   });
-  pad_data();
 }
 
 void Writer::add_tiled_image(const Header& cards, const View& values) {

@@ -22,7 +22,9 @@ Compression compression_for(const std::filesystem::path& path);
 
 struct Column {
   std::string name;
-  std::variant<std::vector<std::int32_t>, std::vector<double>, std::vector<std::string>> cells;
+  std::variant<std::vector<std::int32_t>, std::vector<float>, std::vector<double>,
+               std::vector<std::string>>
+      cells;
 };
 
 /// Writes HDUs one after another. The cards that it is given follow those of the layout, which it
@@ -38,6 +40,10 @@ class Writer {
   void add_image(const Header& cards, const View& values);
   /// The same, but not in tiles: for small arrays that any reader should be able to find.
   void add_plain_image(const Header& cards, const View& values);
+  /// A plain image in pieces, which come in order, and have its type.
+  void begin_image(const Header& cards, DType type, const Dims& shape);
+  void add_piece(const View& values);
+  void end_image() { pad_data(); }
   /// A binary table, with columns of one length.
   void add_table(const Header& cards, std::span<const Column> columns);
   void finish() { sink_.finish(); }
