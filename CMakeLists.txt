@@ -2,7 +2,7 @@ cmake_minimum_required(VERSION 3.28)
 project(Calotype VERSION 0.1.0 LANGUAGES CXX
   DESCRIPTION "Scientific imaging pipelines for CPUs and CUDA")
 
-set(CALOTYPE_PIPELINES edges convolve)
+set(CALOTYPE_PIPELINES edges convolve clean)
 
 option(CALOTYPE_CUDA "Build the CUDA back end if nvcc is found" ON)
 option(CALOTYPE_PROGRAM "Build the calotype program and its file formats" ${PROJECT_IS_TOP_LEVEL})
@@ -13,6 +13,7 @@ set(CALOTYPE_SCHEDULES "" CACHE PATH "A folder of <profile>/<kernel>.json files 
 
 include(cmake/Toolchain.cmake)
 include(cmake/Downloads.cmake)
+include(cmake/Ducc.cmake)
 include(cmake/Halide.cmake)
 include(cmake/Kernels.cmake)
 include(cmake/Libraries.cmake)

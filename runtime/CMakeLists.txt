@@ -9,9 +9,11 @@ add_custom_command(
 calotype_add_library(runtime
   SOURCES array.cpp c_context.cpp context.cpp engine.cpp generated_kernel.cpp halide_hooks.cpp
           kernel_clock.cpp memory_pool.cpp option.cpp pack.cpp profile.cpp thread_pool.cpp
+          fft/fft.cpp
           ${halide_runtime}
-  CUDA cuda/check.cpp cuda/cuda_gpu.cpp cuda/driver_context.cpp cuda/launcher.cpp cuda/pack.cu
+  CUDA cuda/check.cpp cuda/cufft.cpp cuda/cuda_gpu.cpp cuda/driver_context.cpp cuda/launcher.cpp cuda/pack.cu
   LINKS pthread dl rt)
+calotype_add_ducc(calotype_runtime fft/ducc_pass.cpp)
 set_source_files_properties(context.cpp PROPERTIES
   COMPILE_DEFINITIONS CALOTYPE_VERSION="${PROJECT_VERSION}")
 

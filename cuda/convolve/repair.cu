@@ -2,8 +2,7 @@
 #include "cuda/common/launch.cuh"
 #include "cuda/convolve/repair.hpp"
 
-namespace calotype {
-namespace convolve {
+namespace calotype::convolve {
 namespace {
 
 constexpr int warp = 32;
@@ -59,7 +58,9 @@ void launch_repair(Gpu& device, int block_size, const Repair& repair) {
   check_launch("starting the repair of lifted pixels");
 }
 
-}  // namespace convolve
+}  // namespace calotype::convolve
+
+namespace calotype {
 
 CALOTYPE_LAUNCH_EACH(convolve::Collapse);
 CALOTYPE_LAUNCH_EACH(convolve::CopyWindow<float>);

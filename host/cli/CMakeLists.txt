@@ -4,6 +4,7 @@ find_package(Boost 1.74 REQUIRED CONFIG COMPONENTS program_options)
 # All of the program but main(), so that the tests and other front ends can link it.
 calotype_add_library(cli
   SOURCES bench.cpp commands.cpp demo.cpp devices.cpp tune.cpp
+          clean/benchmark.cpp clean/tuning.cpp clean/workloads.cpp
           clean/command.cpp clean/demonstration.cpp clean/jobs.cpp clean/results.cpp
           common/batch.cpp common/benchmark.cpp common/command.cpp common/demonstration.cpp
           common/interruption.cpp common/items.cpp common/json.cpp common/parser.cpp

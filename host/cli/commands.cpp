@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "host/cli/clean/clean.hpp"
 #include "host/cli/convolve/convolve.hpp"
 #include "host/cli/edges/edges.hpp"
 #include "runtime/fail.hpp"
@@ -18,6 +19,7 @@ std::vector<Pipeline> pipelines(const std::vector<std::string>& names) {
        convolve_benchmark,
        convolve_tuning,
        demonstrate_convolve},
+      {"clean", {make_clean_command}, clean_benchmark, clean_tuning, demonstrate_clean},
   };
   if (names.empty()) return all;
 

@@ -10,20 +10,9 @@
 #include "calotype/subtract.hpp"
 
 #include "host/scenes/star_field.hpp"
+#include "tests/support/reports.hpp"
 
 namespace calotype::test {
-
-inline double figure(const Report& report, std::string_view name) {
-  for (const auto& entry : report.figures) {
-    if (entry.name == name) return entry.value;
-  }
-  ADD_FAILURE() << "the report has no figure " << name;
-  return NAN;
-}
-
-inline auto warns_of(const std::string& words) {
-  return ::testing::Field(&Report::warnings, ::testing::Contains(::testing::HasSubstr(words)));
-}
 
 /// Of odd size, with enough stars for the usual degrees.
 inline scenes::StarFieldSettings small_field() {

@@ -1,0 +1,37 @@
+// A plane plus a multiple of another. The first one's blanks stay blank.
+#include "generators/clean/dense.hpp"
+
+namespace calotype {
+namespace {
+
+using namespace Halide;
+using namespace clean;
+
+class Add : public KernelGenerator<Add> {
+ public:
+  Input<Buffer<float, 2>> plane{"plane"};
+  Input<Buffer<float, 2>> other{"other"};
+  Input<float> gain{"gain"};
+  Output<Buffer<float, 2>> sum{"sum"};
+
+  void generate() {
+    // In integers, since the optimiser takes it that no float is NaN.
+    const Expr bits = reinterpret<std::int32_t>(plane(x_, y_) + gain * other(x_, y_));
+    sum(x_, y_) = reinterpret<float>(bits | select(is_number(plane(x_, y_)), 0, 0x7FC00000));
+    declare_planes(plane, other, sum);
+    gain.set_estimate(1.0F);
+  }
+
+  void schedule_cpu() { spread_on_cpu(sum, x_, y_, natural_vector_size<float>(), knobs); }
+  void schedule_cuda() { spread_on_gpu(sum, x_, y_, knobs); }
+
+ private:
+  Var x_{"x"};
+  Var y_{"y"};
+};
+
+}  // namespace
+
+KernelDefinition define_kernel() { return clean::define_dense(Add::make); }
+
+}  // namespace calotype

@@ -1,0 +1,339 @@
+// CLEAN in batches: scan the residual, iterate on its brightest points, and compute it afresh.
+#include "host/clean/deconvolution.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+
+#include "host/clean/noise.hpp"
+
+namespace calotype::clean {
+namespace {
+
+using Cause = LoopEnd::Cause;
+
+constexpr std::int64_t default_iterations = 10'000'000;
+constexpr std::int64_t longest_batch = 1 << 15;
+constexpr std::int64_t longest_list = 1 << 14;
+/// Hogbom also lists points somewhat under a batch's level, since its components may raise them.
+constexpr float list_margin = 0.85F;
+/// Sigma is estimated again at each level, until it falls by less than this.
+constexpr double settled_fall = 0.05;
+/// So many batches, and so many iterations, without a lower peak end a run.
+constexpr int patience_batches = 12;
+constexpr std::int64_t patience_iterations = 5000;
+constexpr double local_window_beams = 25;
+
+class Deconvolution {
+ public:
+  Deconvolution(Stages& stages, const CleanOptions& options, const Instrument& instrument,
+                const Problem& problem, AutomaticMask& automatic_mask)
+      : stages_(stages),
+        options_(options),
+        instrument_(instrument),
+        bank_(*instrument.bank),
+        problem_(problem),
+        automatic_mask_(automatic_mask),
+        channels_(static_cast<int>(problem.dirty.size())),
+        search_(stages, options, bank_, *instrument.responses, channels_),
+        list_{channels_},
+        residuals_(stages.engine().allocate<float>(
+            {channels_, bank_.image().height, bank_.image().width})) {
+    if (problem.noise.rank() > 0) noise_weights_ = weights_from_map(stages, problem.noise);
+  }
+
+  void run(const Progress& progress) {
+    go_back_to(0);
+    estimate_noise();
+    weigh_and_scan();
+    first_peak_ = tested_peak();
+    std::optional<StopReason> stop;
+    while (!(stop = reason_to_stop())) {
+      report_progress(progress);
+      if ((stop = run_batch())) break;
+    }
+    stop_ = *stop;
+    if ((stop_ == StopReason::diverged || stop_ == StopReason::no_progress) &&
+        best_.iterations < list_.size()) {
+      go_back_to(best_.iterations);
+      peak_ = search_.scan(residuals_);
+    }
+    if (is_collecting_mask()) search_.add_used_points(list_, automatic_mask_.points);
+  }
+
+  Cleaned result(int channel) const;
+
+ private:
+  /// The lowest peak so far, and when it was.
+  struct Best {
+    float peak = std::numeric_limits<float>::infinity();
+    std::int64_t iterations = 0;
+    int batch = 0;
+  };
+
+  bool is_collecting_mask() const { return options_.auto_mask && !automatic_mask_.is_closed; }
+  bool counts_in_sigmas() const { return options_.auto_threshold || is_collecting_mask(); }
+  std::int64_t most_iterations() const { return options_.niter.value_or(default_iterations); }
+  /// What the thresholds apply to.
+  float tested_peak() const { return instrument_.by_chi_square ? search_.point_peak() : peak_; }
+
+  double sigma_level() const {
+    return sigma_ *
+           (is_collecting_mask() ? *options_.auto_mask : options_.auto_threshold.value_or(0));
+  }
+  double cycle_level() const { return (1 - options_.mgain) * first_peak_; }
+  /// Under this the residual is rounding.
+  double noise_floor() const { return 1e-6 * first_peak_; }
+  double level() const {
+    return std::max({options_.threshold.value_or(0), sigma_level(), cycle_level(), noise_floor()});
+  }
+
+  void go_back_to(std::int64_t iterations) {
+    list_.truncate(iterations);
+    models_.clear();
+    for (const Array& start : problem_.models) {
+      models_.emplace_back(stages_, bank_, problem_.dirty_is_residual ? Array() : start);
+    }
+    update_residuals(0);
+  }
+
+  void update_residuals(std::int64_t first_new) {
+    for (int channel = 0; channel < channels_; ++channel) {
+      const View& dirty = problem_.dirty[channel];
+      const View residual = layer(residuals_, channel);
+      models_[channel].add(list_.merged(channel, first_new));
+      if (list_.size() == 0 && (problem_.dirty_is_residual || problem_.models[channel].empty())) {
+        stages_.add(dirty, models_[channel].view(), 0, residual);
+      } else {
+        stages_.add(dirty, instrument_.psfs[channel].filter(models_[channel].view()), -1, residual);
+      }
+    }
+  }
+
+  /// Of the channels' mean, which is what is searched.
+  Array mean_residual() const {
+    Array mean(layer(residuals_, 0), residuals_.owner());
+    for (int channel = 1; channel < channels_; ++channel) {
+      const Array sum = stages_.plane(bank_.image());
+      stages_.add(mean, layer(residuals_, channel), 1, sum);
+      mean = sum;
+    }
+    if (channels_ == 1) return mean;
+    Array scaled = stages_.plane(bank_.image());
+    stages_.add(mean, mean, 1.0F / static_cast<float>(channels_) - 1, scaled);
+    return scaled;
+  }
+
+  bool measures_local_noise() const { return options_.local_rms && problem_.noise.rank() == 0; }
+
+  void estimate_noise() {
+    if (measures_local_noise()) {
+      noise_weights_ =
+          weights_from_residual(stages_, mean_residual(), local_window_beams * instrument_.beam);
+    }
+    if (!noise_weights_.factors.empty()) {
+      sigma_ = noise_weights_.least;
+    } else if (counts_in_sigmas()) {
+      sigma_ = robust_sigma(stages_, mean_residual());
+    }
+  }
+
+  /// Scores under other weights do not compare, so the best state starts anew.
+  void weigh_and_scan() {
+    search_.weigh(problem_.dirty.front(), problem_.mask, noise_weights_.factors,
+                  automatic_mask_.is_closed ? &automatic_mask_.points : nullptr);
+    peak_ = search_.scan(residuals_);
+    best_ = {peak_, list_.size(), batches_};
+  }
+
+  std::optional<StopReason> reason_to_stop() {
+    if (!(peak_ <= 2 * best_.peak)) return diverge();
+    while (tested_peak() <= level()) {
+      if (counts_in_sigmas() && sigma_level() >= level() && list_.size() > estimated_at_) {
+        const double before = sigma_;
+        estimated_at_ = list_.size();
+        estimate_noise();
+        if (measures_local_noise()) weigh_and_scan();
+        if (sigma_ < (1 - settled_fall) * before) continue;
+        sigma_ = before;
+      }
+      if (is_collecting_mask() && sigma_level() >= level()) {
+        search_.add_used_points(list_, automatic_mask_.points);
+        automatic_mask_.is_closed = true;
+        weigh_and_scan();
+        continue;
+      }
+      if (list_.size() == 0) return StopReason::nothing_to_clean;
+      if (sigma_level() >= level()) return StopReason::sigma;
+      if (options_.threshold.value_or(0) >= level()) return StopReason::threshold;
+      return cycle_level() >= level() ? StopReason::first_peak_fraction
+                                      : StopReason::nothing_to_clean;
+    }
+    if (list_.size() >= most_iterations()) return StopReason::iterations;
+    if (batches_ > best_.batch + patience_batches &&
+        list_.size() > best_.iterations + patience_iterations) {
+      return StopReason::no_progress;
+    }
+    return {};
+  }
+
+  StopReason diverge() {
+    diverged_at_ = std::find_if(list_.peaks.begin() + best_.iterations, list_.peaks.end(),
+                                [&](float peak) { return peak > 2 * best_.peak; }) -
+                   list_.peaks.begin();
+    return StopReason::diverged;
+  }
+
+  /// The score that a batch cleans down to, and that from which it lists.
+  std::pair<float, float> batch_levels() {
+    const bool points = !bank_.has_extended();
+    const std::int64_t pixels = bank_.image().width * bank_.image().height;
+    // Just past the goal, where the cross terms' errors would otherwise ask for one batch more.
+    double aim = level() * (points ? 1 : 0.99);
+    if (instrument_.by_chi_square) aim = peak_ * std::min(0.9, aim / tested_peak());
+    const float below_peak = peak_ * (1 - 1e-6F);
+    const float goal = std::min(static_cast<float>(aim), below_peak);
+    // An update costs some FFTs, so a batch goes deeper than half its peak while its list is short.
+    const float deepest = std::max((points ? 0.1F : 0.3F) * peak_, goal);
+    const float margin = points ? list_margin : 1;
+    // An exact batch that lists every pixel needs no proof.
+    const bool lists_all = options_.exact && (!instrument_.certificate ||
+                                              search_.first_maxima().size() <= longest_list);
+    const float least = lists_all ? 0 : margin * (options_.exact ? 0.1F * peak_ : deepest);
+    search_.shortlist(least);
+
+    const float usual = search_.level_with(pixels / 1024, deepest, std::max(0.5F * peak_, goal));
+    const float stop = search_.level_with(longest_list, usual, std::max(0.98F * peak_, goal));
+    if (!options_.exact) return {stop, margin * stop};
+    return {stop, lists_all ? 0 : search_.level_with(longest_list / 4, least, margin * stop)};
+  }
+
+  std::optional<StopReason> run_batch() {
+    const std::int64_t begin = list_.size();
+    const std::optional<Certificate>& certificate = instrument_.certificate;
+    const auto [stop_level, listed] = batch_levels();
+    LoopEnd end = search_.run_batch(listed, stop_level,
+                                    std::min(longest_batch, most_iterations() - begin), list_);
+    ++batches_;
+    if (certificate) {
+      const std::int64_t proved =
+          certificate->proved_until(search_.first_maxima(), listed, list_, begin);
+      // Only a search of every pixel can say that the peak has risen, or turned negative.
+      if (listed > 0 && end.iterations > 0) end.cause = Cause::level;
+      list_.truncate(proved);
+    }
+
+    const auto lowest = std::min_element(list_.peaks.begin() + begin, list_.peaks.end());
+    if (options_.exact && begin < list_.size() && *lowest < best_.peak) {
+      best_ = {*lowest, lowest - list_.peaks.begin(), batches_};
+    }
+    if (end.cause == Cause::rising) {
+      const std::int64_t kept = lowest - list_.peaks.begin();
+      if (options_.exact || kept == begin) return diverge();
+      list_.truncate(kept);
+    }
+    if (list_.size() == begin) {
+      return end.cause == Cause::negative ? StopReason::negative_component
+                                          : StopReason::no_progress;
+    }
+    update_residuals(begin);
+    peak_ = search_.scan(residuals_);
+    if (peak_ < best_.peak) best_ = {peak_, list_.size(), batches_};
+    return {};
+  }
+
+  void report_progress(const Progress& progress) {
+    if (!progress) return;
+    const double depth = std::log(first_peak_ / tested_peak()) / std::log(first_peak_ / level());
+    done_ = std::min(
+        1.0, std::max({done_, depth, static_cast<double>(list_.size()) / most_iterations()}));
+    if (!progress(done_)) throw Error(Error::Kind::cancelled, "the run was cancelled");
+  }
+
+  Stages& stages_;
+  const CleanOptions& options_;
+  const Instrument& instrument_;
+  const ScaleBank& bank_;
+  const Problem& problem_;
+  AutomaticMask& automatic_mask_;
+  int channels_;
+  Search search_;
+  ComponentList list_;
+  std::vector<Model> models_;
+  Array residuals_;
+  NoiseWeights noise_weights_;
+
+  double sigma_ = 0;
+  std::int64_t estimated_at_ = 0;
+  float first_peak_ = 0;
+  float peak_ = 0;
+  Best best_;
+  int batches_ = 0;
+  double done_ = 0;
+  StopReason stop_ = StopReason::nothing_to_clean;
+  std::int64_t diverged_at_ = 0;
+};
+
+Cleaned Deconvolution::result(int channel) const {
+  Cleaned result{.model = stages_.plane(bank_.image()),
+                 .residual = {layer(residuals_, channel), residuals_.owner()},
+                 .components = list_.merged(channel),
+                 .peaks = list_.peaks,
+                 .stop = stop_,
+                 .wants_major_cycle = stop_ == StopReason::first_peak_fraction};
+  if (problem_.dirty_is_residual && !problem_.models[channel].empty()) {
+    stages_.add(models_[channel].view(), problem_.models[channel], 1, result.model);
+  } else {
+    stages_.pad(models_[channel].view(), {}, 1, result.model);
+  }
+  double flux = 0;
+  for (const Scale& scale : bank_.scales()) result.scales.push_back({scale.size, scale.fwhm});
+  for (const ComponentList::Place& place : list_.places) ++result.scales[place.scale].iterations;
+  for (const Component& component : result.components) {
+    result.scales[component.scale].flux += component.flux;
+    flux += component.flux;
+  }
+
+  const Psf& psf = instrument_.psfs[channel];
+  Report& report = result.report;
+  report.counts = {{"iterations", list_.size()},
+                   {"components", std::ssize(result.components)},
+                   {"batches", batches_}};
+  report.figures = {{"flux", flux},
+                    {"first_peak", first_peak_},
+                    {"last_peak", tested_peak()},
+                    {"noise", robust_sigma(stages_, result.residual)},
+                    {"psf_peak", psf.peak}};
+  report.words = {{"stop", std::string(name_of(stop_))}};
+  report.warnings = instrument_.warnings;
+  if (!psf.is_centred)
+    report.warnings.emplace_back(
+        "The PSF's peak is not at its middle pixel; the peak was taken as its centre.");
+  if (stop_ == StopReason::diverged) {
+    report.figures.push_back({"diverged_at", static_cast<double>(diverged_at_)});
+    report.warnings.push_back(
+        fmt::format("The peak had doubled by iteration {}, so this is the state at iteration {}, "
+                    "where it was lowest.{}",
+                    diverged_at_, list_.size(),
+                    psf.covers_image ? ""
+                                     : " A PSF that is cut off makes deep cleans diverge: give one "
+                                       "of twice the image's size."));
+  }
+  return result;
+}
+
+}  // namespace
+
+std::vector<Cleaned> deconvolve(Stages& stages, const CleanOptions& options,
+                                const Instrument& instrument, const Problem& problem,
+                                AutomaticMask& automatic_mask, const Progress& progress) {
+  Deconvolution deconvolution(stages, options, instrument, problem, automatic_mask);
+  deconvolution.run(progress);
+  std::vector<Cleaned> results(problem.dirty.size());
+  for (int channel = 0; Cleaned& result : results) result = deconvolution.result(channel++);
+  return results;
+}
+
+}  // namespace calotype::clean
