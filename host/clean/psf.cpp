@@ -26,13 +26,12 @@ std::optional<Psf> Psf::prepare(Stages& stages, const View& given, Size image) {
   const Array segments = stages.plane({(size.width - 1) / Segment::points + 1, size.height});
   stages.maxima(stacked(source), stages.constant(size, 1), true, segments);
   const Array maxima = stages.fetch(segments);
-  const std::span values = maxima.span<const float>();
-  const float highest = highest_of(values);
-  if (highest <= 0) return {};
-  const auto top = std::ranges::find(values, highest);
+  const std::vector<float> rows = stages.row_peaks(maxima);
+  const auto top = std::ranges::max_element(rows);
+  if (*top <= 0) return {};
 
-  const std::int64_t index = top - values.begin();
-  Point peak{index % maxima.columns() * Segment::points, index / maxima.columns()};
+  Point peak{0, top - rows.begin()};
+  while (maxima.at<float>(peak.y, peak.x / Segment::points) != *top) peak.x += Segment::points;
   const auto [near, extent] = round_point(source, peak, {lobe_radius, lobe_radius});
   Array lobe = stages.engine().queue_copy_to_host(window(source, near, extent));
   stages.engine().synchronize();

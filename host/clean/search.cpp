@@ -122,16 +122,10 @@ float Search::scan(const View& residuals) {
   }
   maxima_ = stages_.fetch(all);
 
-  row_peaks_.clear();
   float peak = 0;
   for (ScaleState& state : scales_) {
-    const View maxima = state.maxima_of(maxima_);
-    state.first_row = std::ssize(row_peaks_);
-    for (std::int64_t y = 0; y < maxima.rows(); ++y) {
-      row_peaks_.push_back(
-          highest_of({&maxima.at<float>(y), static_cast<std::size_t>(maxima.columns())}));
-    }
-    state.peak = highest_of(std::span(row_peaks_).subspan(state.first_row));
+    state.row_peaks = stages_.row_peaks(state.maxima_of(maxima_));
+    state.peak = highest_of(state.row_peaks);
     peak = std::max(peak, state.peak);
   }
   return peak;
@@ -150,7 +144,7 @@ void Search::shortlist(float least) {
     const View maxima = scales_[index].maxima_of(maxima_);
     const auto width = static_cast<std::size_t>(maxima.columns());
     for (int y = 0; y < maxima.rows(); ++y) {
-      if (row_peaks_[scales_[index].first_row + y] < least) continue;
+      if (scales_[index].row_peaks[y] < least) continue;
       const float* const row = &maxima.at<float>(y);
       for (std::size_t first = 0; first < width; first += block) {
         const std::size_t end = std::min(first + block, width);

@@ -43,7 +43,7 @@ class Search {
     Array weights = {};
     Array values = {};
     float peak = 0;
-    std::int64_t first_row = 0;
+    std::vector<float> row_peaks = {};
 
     View maxima_of(const View& all) const {
       return {all.slice(0, first_segment, all.size()).data(), DType::f32, segments.shape(),
@@ -67,7 +67,7 @@ class Search {
   std::vector<ScaleState> scales_;
   std::int64_t segment_count_ = 0;
   Array maxima_;  ///< Of every scale, on the host.
-  std::vector<float> row_peaks_;
+
   std::vector<Candidate> shortlist_;
 };
 

@@ -81,6 +81,18 @@ void Stages::maxima(const View& stack, const View& weights, bool positive,
   maxima_(KernelBuffer(stack), KernelBuffer(weights), positive, KernelBuffer(target));
 }
 
+std::vector<float> Stages::row_peaks(const View& scores) const {
+  std::vector<float> peaks(scores.rows());
+  const std::int64_t width = scores.columns();
+  const float* const first = scores.pointer<float>();
+  engine_.threads().parallel_ranges(
+      scores.rows(), (1 << 16) / width + 1, [&](std::int64_t begin, std::int64_t end) {
+        for (std::int64_t y = begin; y < end; ++y)
+          peaks[y] = highest_of({first + y * width, first + (y + 1) * width});
+      });
+  return peaks;
+}
+
 Array Stages::spectrum(const View& source, Point corner, Size grid, float gain) {
   const std::int64_t filled = std::clamp<std::int64_t>(source.rows() - corner.y, 1, grid.height);
   const Array padded = plane(grid);

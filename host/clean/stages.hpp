@@ -66,6 +66,9 @@ class Stages {
   /// See generators/clean/maxima.cpp.
   void maxima(const View& stack, const View& weights, bool positive, const View& target) const;
 
+  /// The highest of each row of scores on the host.
+  std::vector<float> row_peaks(const View& scores) const;
+
   /// Of the window at `corner` with the grid's size, as `pad` gives it.
   Array spectrum(const View& source, Point corner, Size grid, float gain = 1);
   /// On the band of `grid`.

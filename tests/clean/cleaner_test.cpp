@@ -240,12 +240,15 @@ TEST_P(Cleaning, PlanesSideBySideAndAnyThreadCountGiveTheSameBytes) {
   const CleanOptions options{.threshold = 0.01};
   const Cleaned alone = Cleaner(make_context(GetParam(), 1), options).run(usual());
   Cleaner cleaner(make_context(GetParam(), 3), options);
-  std::vector<Cleaned> results(4);
+  EXPECT_EQ(largest_difference(cleaner.run(usual()).restored, alone.restored), 0);
+
+  // A lane has a context of its own, and so the machine's profile.
+  const Cleaned own = Cleaner(Context({context.device().location}), options).run(usual());
+  std::vector<Cleaned> results(5);
   cleaner.for_each_plane(
-      3, [&](std::int64_t plane, Cleaner& lane) { results[plane] = lane.run(usual()); });
-  results[3] = cleaner.run(usual());
+      5, [&](std::int64_t plane, Cleaner& lane) { results[plane] = lane.run(usual()); });
   for (const Cleaned& result : results)
-    EXPECT_EQ(largest_difference(result.restored, alone.restored), 0);
+    EXPECT_EQ(largest_difference(result.restored, own.restored), 0);
 }
 
 TEST_P(Cleaning, MinorCyclesAskForMajorOnesUntilTheThreshold) {
