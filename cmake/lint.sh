@@ -30,7 +30,7 @@ tidy() {
     clang-tidy --quiet "$1" -- -std=$standard -Ihost/include -isystem build/include \
       -isystem build/include/calotype/kernels -isystem "$opencv"
   elif [[ -n $nvcc || $1 != runtime/cuda/* ]]; then
-    clang-tidy --quiet -p build --extra-arg=-Wno-ignored-gch "$1"
+    clang-tidy --quiet -p build --extra-arg=-Wno-ignored-gch --removed-arg=-fno-gnu-unique "$1"
   fi 2>&1 | grep -v 'warnings\? generated'
   return "${PIPESTATUS[0]}"
 }

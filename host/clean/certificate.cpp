@@ -7,24 +7,25 @@
 namespace calotype::clean {
 namespace {
 
-constexpr int tile_shift = 4;
-constexpr std::int64_t tile = 1 << tile_shift;
+constexpr std::int64_t tile = Certificate::tile;
 constexpr std::int64_t segments_per_tile = tile / Segment::points;
 
 Size tiles_of(const View& maxima) {
   return {(maxima.columns() - 1) / segments_per_tile + 1, (maxima.rows() - 1) / tile + 1};
 }
 
+constexpr float none_unlisted = -1;
+
 /// The highest score under `limit` in each tile.
 std::vector<float> tile_maxima(const View& maxima, float limit) {
   const Size tiles = tiles_of(maxima);
-  std::vector<float> result(tiles.width * tiles.height);
+  std::vector<float> result(tiles.width * tiles.height, none_unlisted);
   const float* score = maxima.pointer<float>();
   for (std::int64_t y = 0; y < maxima.rows(); ++y) {
     float* const row = &result[y / tile * tiles.width];
     for (std::int64_t x = 0, width = maxima.columns(); x < width; ++x, ++score) {
       row[x / segments_per_tile] =
-          std::max(row[x / segments_per_tile], *score < limit ? *score : 0);
+          std::max(row[x / segments_per_tile], *score < limit ? *score : none_unlisted);
     }
   }
   return result;
@@ -33,10 +34,8 @@ std::vector<float> tile_maxima(const View& maxima, float limit) {
 }  // namespace
 
 Certificate::Certificate(Stages& stages, const Psf& psf) : centre_(psf.centre) {
-  const Size size = Size::of(psf.plane);
-  const Array segments = stages.plane({(size.width - 1) / Segment::points + 1, size.height});
-  stages.maxima(stacked(psf.plane), stages.constant(size, 1), false, segments);
-  const std::vector<float> own = tile_maxima(stages.fetch(segments), INFINITY);
+  const Array segments = stages.segment_maxima(psf.plane, false);
+  const std::vector<float> own = tile_maxima(segments, INFINITY);
   const Size tiles = tiles_of(segments);
   size_ = {tiles.width + 1, tiles.height + 1};
   reach_.resize(size_.width * size_.height);
@@ -48,18 +47,19 @@ Certificate::Certificate(Stages& stages, const Psf& psf) : centre_(psf.centre) {
   }
 }
 
-std::int64_t Certificate::proved_until(const View& maxima, float listed, const ComponentList& list,
-                                       std::int64_t begin) const {
+Certificate::Verdict Certificate::check(const View& maxima, float listed, const ComponentList& list,
+                                        std::int64_t begin) const {
   const Size tiles = tiles_of(maxima);
   std::vector<float> bounds = tile_maxima(maxima, listed);
-  if (listed <= 0) return list.size();
+  // A tile that is listed whole, or in doubt already, needs no bound.
+  std::ranges::replace(bounds, none_unlisted, -INFINITY);
+  Verdict verdict{list.size(), {}};
   for (std::int64_t step = begin; step + 1 < list.size(); ++step) {
     // Tile (0, 0) of the image starts within this cell of `reach_`.
     const Point first{((centre_.x - list.places[step].x) >> tile_shift) + 1,
                       ((centre_.y - list.places[step].y) >> tile_shift) + 1};
     const float flux = std::abs(list.fluxes[step]);
     const float next = list.peaks[step + 1];
-    int doubts = static_cast<int>(next < listed);
     const std::int64_t end = std::min(tiles.width, size_.width - first.x);
     for (std::int64_t y = 0; y < tiles.height; ++y) {
       float* const row = &bounds[y * tiles.width];
@@ -68,11 +68,16 @@ std::int64_t Certificate::proved_until(const View& maxima, float listed, const C
         for (std::int64_t x = std::max<std::int64_t>(-first.x, 0); x < end; ++x)
           row[x] += flux * reach[x + first.x];
       }
-      for (std::int64_t x = 0; x < tiles.width; ++x) doubts |= static_cast<int>(row[x] >= next);
+      if (highest_of({row, row + tiles.width}) < next) continue;
+      verdict.proved = std::min(verdict.proved, step + 1);
+      for (std::int64_t x = 0; x < tiles.width; ++x) {
+        if (row[x] < next) continue;
+        verdict.doubtful_tiles.push_back({x * tile, y * tile});
+        row[x] = -INFINITY;
+      }
     }
-    if (doubts != 0) return step + 1;
   }
-  return list.size();
+  return verdict;
 }
 
 }  // namespace calotype::clean

@@ -12,12 +12,21 @@ namespace calotype::clean {
 /// by the most that each component's PSF can have added there.
 class Certificate {
  public:
+  static constexpr int tile_shift = 4;
+  static constexpr std::int64_t tile = 1 << tile_shift;
+
   Certificate(Stages& stages, const Psf& psf);
 
-  /// The end of the iterations from `begin` on that are proved. `maxima` are the segments' scores
-  /// before the batch, of which those from `listed` up were in it.
-  std::int64_t proved_until(const View& maxima, float listed, const ComponentList& list,
-                            std::int64_t begin) const;
+  struct Verdict {
+    std::int64_t proved;  ///< The end of the iterations that are proved.
+    /// Where an unlisted pixel may have won, in the order of the iterations: corners, in pixels.
+    std::vector<Point> doubtful_tiles;
+  };
+
+  /// Of the iterations from `begin` on. `maxima` are the segments' scores before the batch, of
+  /// which those from `listed` up were in it.
+  Verdict check(const View& maxima, float listed, const ComponentList& list,
+                std::int64_t begin) const;
 
  private:
   Point centre_;

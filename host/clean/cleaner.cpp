@@ -42,8 +42,8 @@ void require_input(const CleanInput& input, Size size) {
     if (plane.rank() != 0) require_plane(plane, what, size);
   }
   const Beam beam = input.beam.value_or(Beam{});
-  if (!std::isfinite(beam.major + beam.angle) ||
-      (!beam.empty() && !(beam.minor > 0 && beam.minor <= beam.major))) {
+  const bool is_ellipse = beam.minor > 0 && beam.minor <= beam.major;
+  if (!std::isfinite(beam.major + beam.angle) || (!beam.empty() && !is_ellipse)) {
     fail(Error::Kind::invalid_input,
          "the beam is {} x {} pixels, but its minor axis must be above 0 and at most its major",
          beam.major, beam.minor);
@@ -123,13 +123,15 @@ class Cleaner::Plan : public Workshop {
     Problem problem{{}, {}, false, stages().adopt(inputs.front().mask), inputs.front().noise};
     for (std::size_t index = 0; index < inputs.size(); ++index) {
       std::optional<Psf> psf = Psf::prepare(stages(), inputs[index].psf, size);
-      if (!psf) {
-        results[index] = passed_through(inputs[index]);
+      const Array dirty = stages().adopt(inputs[index].dirty);
+      if (!psf || (inputs.size() > 1 && is_empty(dirty))) {
+        results[index] = passed_through(
+            dirty, psf ? "The plane is blank" : "The plane's PSF has no pixel above zero");
         continue;
       }
       live.push_back(index);
       psfs.push_back(std::move(*psf));
-      problem.dirty.push_back(stages().adopt(inputs[index].dirty));
+      problem.dirty.push_back(dirty);
       problem.models.push_back(stages().adopt(inputs[index].model));
     }
 
@@ -167,15 +169,19 @@ class Cleaner::Plan : public Workshop {
     stages().add(result.residual, filter(result.model), 1, result.restored);
   }
 
-  Cleaned passed_through(const CleanInput& input) {
-    const Size size = Size::of(input.dirty);
+  bool is_empty(const View& plane) {
+    return highest_of(stages().segment_maxima(plane, false).span<float>()) == 0;
+  }
+
+  Cleaned passed_through(const View& dirty, std::string_view why) {
+    const Size size = Size::of(dirty);
     Cleaned result{stages().plane(size), stages().plane(size)};
     stages().pad(stages().constant({1, 1}, 0), {}, 0, result.model);
-    stages().add(stages().adopt(input.dirty), result.model, 0, result.residual);
+    stages().add(dirty, result.model, 0, result.residual);
     if (options().restore) result.restored = result.residual;
     result.report.counts = {{"iterations", 0}, {"components", 0}, {"batches", 0}};
     result.report.words = {{"stop", std::string(name_of(result.stop))}};
-    result.report.warnings = {"The PSF has no pixel above zero, so the plane was passed through."};
+    result.report.warnings = {fmt::format("{}, so it was passed through.", why)};
     return result;
   }
 };

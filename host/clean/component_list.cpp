@@ -63,7 +63,7 @@ void Model::add(const std::vector<Component>& components) {
   each_entry([&](std::int64_t tile, const Component&, Point) { ++starts[tile + 1]; });
   std::partial_sum(starts.begin(), starts.end(), starts.begin());
   std::vector<std::int32_t> next = starts;
-  std::vector<std::int32_t> corners(2 * std::size_t(starts.back()));
+  std::vector<std::int32_t> corners(std::int64_t{2} * starts.back());
   std::vector<float> fluxes(starts.back());
   each_entry([&](std::int64_t tile, const Component& component, Point corner) {
     const std::int64_t entry = next[tile]++;

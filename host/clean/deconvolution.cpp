@@ -17,6 +17,7 @@ using Cause = LoopEnd::Cause;
 constexpr std::int64_t default_iterations = 10'000'000;
 constexpr std::int64_t longest_batch = 1 << 15;
 constexpr std::int64_t longest_list = 1 << 14;
+constexpr std::size_t most_doubtful_tiles = 512;
 /// Hogbom also lists points somewhat under a batch's level, since its components may raise them.
 constexpr float list_margin = 0.85F;
 /// Sigma is estimated again at each level, until it falls by less than this.
@@ -49,10 +50,11 @@ class Deconvolution {
     estimate_noise();
     weigh_and_scan();
     first_peak_ = tested_peak();
-    std::optional<StopReason> stop;
-    while (!(stop = reason_to_stop())) {
+    std::optional<StopReason> stop = reason_to_stop();
+    while (!stop) {
       report_progress(progress);
-      if ((stop = run_batch())) break;
+      stop = run_batch();
+      if (!stop) stop = reason_to_stop();
     }
     stop_ = *stop;
     if ((stop_ == StopReason::diverged || stop_ == StopReason::no_progress) &&
@@ -77,7 +79,7 @@ class Deconvolution {
   bool counts_in_sigmas() const { return options_.auto_threshold || is_collecting_mask(); }
   std::int64_t most_iterations() const { return options_.niter.value_or(default_iterations); }
   /// What the thresholds apply to.
-  float tested_peak() const { return instrument_.by_chi_square ? search_.point_peak() : peak_; }
+  float tested_peak() const { return instrument_.by_chi_square ? search_.unbiased_peak() : peak_; }
 
   double sigma_level() const {
     return sigma_ *
@@ -136,13 +138,13 @@ class Deconvolution {
     if (!noise_weights_.factors.empty()) {
       sigma_ = noise_weights_.least;
     } else if (counts_in_sigmas()) {
-      sigma_ = robust_sigma(stages_, mean_residual());
+      sigma_ = robust_sigma(stages_, mean_residual(), problem_.dirty.front());
     }
   }
 
   /// Scores under other weights do not compare, so the best state starts anew.
   void weigh_and_scan() {
-    search_.weigh(problem_.dirty.front(), problem_.mask, noise_weights_.factors,
+    search_.weigh(mean_residual(), problem_.mask, noise_weights_.factors,
                   automatic_mask_.is_closed ? &automatic_mask_.points : nullptr);
     peak_ = search_.scan(residuals_);
     best_ = {peak_, list_.size(), batches_};
@@ -167,9 +169,8 @@ class Deconvolution {
       }
       if (list_.size() == 0) return StopReason::nothing_to_clean;
       if (sigma_level() >= level()) return StopReason::sigma;
-      if (options_.threshold.value_or(0) >= level()) return StopReason::threshold;
-      return cycle_level() >= level() ? StopReason::first_peak_fraction
-                                      : StopReason::nothing_to_clean;
+      const bool is_final = std::max(options_.threshold.value_or(0), noise_floor()) >= level();
+      return is_final ? StopReason::threshold : StopReason::first_peak_fraction;
     }
     if (list_.size() >= most_iterations()) return StopReason::iterations;
     if (batches_ > best_.batch + patience_batches &&
@@ -198,33 +199,49 @@ class Deconvolution {
     // An update costs some FFTs, so a batch goes deeper than half its peak while its list is short.
     const float deepest = std::max((points ? 0.1F : 0.3F) * peak_, goal);
     const float margin = points ? list_margin : 1;
-    // An exact batch that lists every pixel needs no proof.
-    const bool lists_all = options_.exact && (!instrument_.certificate ||
-                                              search_.first_maxima().size() <= longest_list);
-    const float least = lists_all ? 0 : margin * (options_.exact ? 0.1F * peak_ : deepest);
-    search_.shortlist(least);
-
+    search_.shortlist(margin * deepest);
     const float usual = search_.level_with(pixels / 1024, deepest, std::max(0.5F * peak_, goal));
     const float stop = search_.level_with(longest_list, usual, std::max(0.98F * peak_, goal));
-    if (!options_.exact) return {stop, margin * stop};
-    return {stop, lists_all ? 0 : search_.level_with(longest_list / 4, least, margin * stop)};
+    return {stop, margin * stop};
+  }
+
+  /// Adds a batch of iterations to the list. An exact one is run again with the tiles in which its
+  /// proof failed, and is then cut to what is proved.
+  LoopEnd iterate() {
+    const std::int64_t begin = list_.size();
+    const auto [stop, listed] = batch_levels();
+    const auto attempt = [&, stop = stop](float least) {
+      list_.truncate(begin);
+      return search_.run_batch(least, stop, std::min(longest_batch, most_iterations() - begin),
+                               list_);
+    };
+    if (!options_.exact) return attempt(listed);
+    const std::optional<Certificate>& certificate = instrument_.certificate;
+    if (!certificate || search_.first_maxima().size() <= longest_list) {
+      search_.shortlist(0);
+      return attempt(0);
+    }
+
+    LoopEnd end = attempt(listed);
+    Certificate::Verdict verdict = certificate->check(search_.first_maxima(), listed, list_, begin);
+    if (verdict.proved < list_.size()) {
+      verdict.doubtful_tiles.resize(std::min(verdict.doubtful_tiles.size(), most_doubtful_tiles));
+      for (const Point corner : verdict.doubtful_tiles)
+        search_.insist_on(corner, Certificate::tile);
+      search_.shortlist(listed);
+      end = attempt(listed);
+      verdict = certificate->check(search_.first_maxima(), listed, list_, begin);
+    }
+    list_.truncate(verdict.proved);
+    // Only the next scan can say that the peak has risen, or turned negative.
+    if (end.iterations > 0) end.cause = Cause::level;
+    return end;
   }
 
   std::optional<StopReason> run_batch() {
     const std::int64_t begin = list_.size();
-    const std::optional<Certificate>& certificate = instrument_.certificate;
-    const auto [stop_level, listed] = batch_levels();
-    LoopEnd end = search_.run_batch(listed, stop_level,
-                                    std::min(longest_batch, most_iterations() - begin), list_);
+    const LoopEnd end = iterate();
     ++batches_;
-    if (certificate) {
-      const std::int64_t proved =
-          certificate->proved_until(search_.first_maxima(), listed, list_, begin);
-      // Only a search of every pixel can say that the peak has risen, or turned negative.
-      if (listed > 0 && end.iterations > 0) end.cause = Cause::level;
-      list_.truncate(proved);
-    }
-
     const auto lowest = std::min_element(list_.peaks.begin() + begin, list_.peaks.end());
     if (options_.exact && begin < list_.size() && *lowest < best_.peak) {
       best_ = {*lowest, lowest - list_.peaks.begin(), batches_};
@@ -304,7 +321,7 @@ Cleaned Deconvolution::result(int channel) const {
   report.figures = {{"flux", flux},
                     {"first_peak", first_peak_},
                     {"last_peak", tested_peak()},
-                    {"noise", robust_sigma(stages_, result.residual)},
+                    {"noise", robust_sigma(stages_, result.residual, problem_.dirty[channel])},
                     {"psf_peak", psf.peak}};
   report.words = {{"stop", std::string(name_of(stop_))}};
   report.warnings = instrument_.warnings;

@@ -6,7 +6,9 @@ namespace calotype::clean {
 
 /// 1.4826 times the median absolute deviation of the finite pixels, from up to 16,384 of them,
 /// which gives it to 1%.
-double robust_sigma(const Stages& stages, const View& plane);
+/// It leaves out the exact zeros of `dirty`, with which imagers pad beyond the primary beam, unless
+/// nearly all is zero.
+double robust_sigma(const Stages& stages, const View& plane, const View& dirty);
 
 /// What a noise map makes of the search: the least noise, and that over each pixel's own.
 struct NoiseWeights {

@@ -23,9 +23,7 @@ std::pair<Point, Size> round_point(const View& plane, Point point, Size reach) {
 std::optional<Psf> Psf::prepare(Stages& stages, const View& given, Size image) {
   const Array source = stages.adopt(given);
   const Size size = Size::of(source);
-  const Array segments = stages.plane({(size.width - 1) / Segment::points + 1, size.height});
-  stages.maxima(stacked(source), stages.constant(size, 1), true, segments);
-  const Array maxima = stages.fetch(segments);
+  const Array maxima = stages.segment_maxima(source, true);
   const std::vector<float> rows = stages.row_peaks(maxima);
   const auto top = std::ranges::max_element(rows);
   if (*top <= 0) return {};

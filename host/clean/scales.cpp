@@ -39,7 +39,7 @@ template <class Value>
 Array sampled(Size radius, Value value) {
   Array kernel(DType::f32, {2 * radius.height + 1, 2 * radius.width + 1});
   double sum = 0;
-  float* tap = kernel.pointer<float>();
+  auto* tap = kernel.pointer<float>();
   for (std::int64_t y = -radius.height; y <= radius.height; ++y) {
     for (std::int64_t x = -radius.width; x <= radius.width; ++x) {
       sum += * tap++ = static_cast<float>(value(x, y));
@@ -66,7 +66,9 @@ std::vector<double> scale_sizes(const CleanOptions& options, double beam, Size i
   if (sizes.empty()) {
     sizes = {0};
     // Whole pixels, so that the planes of a cube can share their kernels.
-    for (double width = std::max(4 * beam, 4.0); 2 * width < side; width *= 2) {
+    const double first = std::max(4 * beam, 4.0);
+    for (int octave = 0; 2 * std::ldexp(first, octave) < side; ++octave) {
+      const double width = std::ldexp(first, octave);
       sizes.push_back(std::round(options.method == Method::cornwell ? width / 2 : width));
     }
     std::erase_if(sizes, [&](double size) { return 2 * margin_of(options, size) >= side; });

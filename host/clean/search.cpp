@@ -131,9 +131,23 @@ float Search::scan(const View& residuals) {
   return peak;
 }
 
-float Search::point_peak() const {
-  if (bank_.scales().front().is_point()) return scales_.front().peak;
-  return std::ranges::max(scales_, {}, &ScaleState::peak).peak;
+float Search::unbiased_peak() const {
+  float peak = 0;
+  for (int index = 0; index < bank_.count(); ++index) {
+    const float bias = responses_.biases[index];
+    if (bias > 0) peak = std::max(peak, scales_[index].peak / bias);
+  }
+  return peak;
+}
+
+void Search::insist_on(Point corner, std::int64_t side) {
+  const View maxima = first_maxima();
+  const std::int64_t end = std::min((corner.x + side) / Segment::points, maxima.columns());
+  for (std::int64_t y = corner.y; y < std::min(corner.y + side, maxima.rows()); ++y) {
+    scales_.front().row_peaks[y] = INFINITY;
+    for (std::int64_t x = corner.x / Segment::points; x < end; ++x)
+      maxima.at<float>(y, x) = INFINITY;
+  }
 }
 
 void Search::shortlist(float least) {
@@ -187,11 +201,11 @@ LoopEnd Search::run_batch(float listed, float level, std::int64_t most_iteration
   const Array sources = stages_.upload(lattices);
   const std::int64_t entries = std::ssize(segments) * Segment::points;
   const Array values = stages_.plane({entries, channels_ + 1});
-  float* const weights = as<float>(values) + entries * channels_;
+  auto* const weights = as<float>(values) + entries * channels_;
   // The end, the picks and the fluxes, in words, so that one copy fetches them.
   const Array words = stages_.plane({4 + most_iterations * (2 + channels_), 1});
   const auto layout = [&](const Array& memory) {
-    float* const first = as<float>(memory);
+    auto* const first = as<float>(memory);
     return std::tuple(reinterpret_cast<LoopEnd*>(first), reinterpret_cast<Pick*>(first + 4),
                       first + 4 + 2 * most_iterations);
   };

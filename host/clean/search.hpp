@@ -23,11 +23,13 @@ class Search {
 
   /// Scores a stack of residuals, which must outlive the batch. Returns the highest score.
   float scan(const View& residuals);
-  /// That of the point scale, or of all if there is none.
-  float point_peak() const;
+  /// The highest without the scales' biases: that of the point scale, unless a mask hides it.
+  float unbiased_peak() const;
   /// Of the first scale: a row of segments for each row of pixels.
   View first_maxima() const { return scales_.front().maxima_of(maxima_); }
 
+  /// Has the next shortlist take every segment of the first scale within a square of pixels.
+  void insist_on(Point corner, std::int64_t side);
   /// Notes the segments that score `least` or more. The two calls below choose among those.
   void shortlist(float least);
   /// The score that so many segments reach, kept between `lowest` and `highest`.

@@ -81,6 +81,13 @@ void Stages::maxima(const View& stack, const View& weights, bool positive,
   maxima_(KernelBuffer(stack), KernelBuffer(weights), positive, KernelBuffer(target));
 }
 
+Array Stages::segment_maxima(const View& source, bool positive) const {
+  const Size size = Size::of(source);
+  const Array segments = plane({(size.width - 1) / Segment::points + 1, size.height});
+  maxima(stacked(source), constant(size, 1), positive, segments);
+  return fetch(segments);
+}
+
 std::vector<float> Stages::row_peaks(const View& scores) const {
   std::vector<float> peaks(scores.rows());
   const std::int64_t width = scores.columns();

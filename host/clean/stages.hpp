@@ -36,7 +36,7 @@ View window(const View& plane, Point corner, Size size);
 View layer(const View& stack, std::int64_t index);
 View stacked(const View& plane);
 
-/// Of scores on the host, which are not negative.
+/// Of scores on the host; at least 0.
 float highest_of(std::span<const float> scores);
 
 class Stages {
@@ -48,7 +48,7 @@ class Stages {
 
   Array plane(Size size) const { return engine_.allocate<float>(size.shape()); }
   /// A caller's plane, copied or converted only if it must be.
-  Array adopt(const View& plane) const;
+  Array adopt(const View& source) const;
   /// A plane that stores one row.
   Array constant(Size size, float value) const;
   /// Waits, unless the array is on the host already.
@@ -61,11 +61,13 @@ class Stages {
 
   /// target(x, y) = gain source(corner + (x, y)), or 0 where that is outside or not finite.
   void pad(const View& source, Point corner, float gain, const View& target) const;
-  /// target = plane + gain other, and NaN where the plane is not finite.
-  void add(const View& plane, const View& other, float gain, const View& target) const;
+  /// target = base + gain other, and NaN where the base is not finite.
+  void add(const View& base, const View& other, float gain, const View& target) const;
   /// See generators/clean/maxima.cpp.
   void maxima(const View& stack, const View& weights, bool positive, const View& target) const;
 
+  /// Those of one plane without weights, on the host.
+  Array segment_maxima(const View& source, bool positive) const;
   /// The highest of each row of scores on the host.
   std::vector<float> row_peaks(const View& scores) const;
 

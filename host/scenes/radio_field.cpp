@@ -101,7 +101,7 @@ RadioField radio_field(std::int64_t side) {
   const Array spectrum(DType::f32, {grid, side + 1, 2});
   const auto observe = [&](const View& sky, const View& image) {
     fft->forward(sky, grid, spectrum);
-    float* part = spectrum.pointer<float>();
+    auto* part = spectrum.pointer<float>();
     for (std::int64_t v = 0; v < grid; ++v) {
       for (std::int64_t u = 0; u < 2 * (side + 1); ++u)
         *part++ *= static_cast<float>(cells[v * grid + u / 2] / count);

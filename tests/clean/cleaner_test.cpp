@@ -113,6 +113,31 @@ TEST_P(Cleaning, ExactHogbomTakesThePlainLoopsSteps) {
   EXPECT_EQ(result.stop, StopReason::iterations);
 }
 
+TEST_P(Cleaning, ExactHogbomIsProvedOnAnImageTooLargeToList) {
+  static const scenes::RadioField large = scenes::radio_field(384);
+  static const Array plain = plain_hogbom(large.dirty, large.psf(), 250);
+  const Cleaned result =
+      run({large.dirty, large.psf()}, {.method = Method::hogbom, .exact = true, .niter = 250});
+  EXPECT_LT(largest_difference(result.model, plain), 1e-5);
+}
+
+TEST_P(Cleaning, CornwellGoesOnWithinAMaskThatHoldsNoPoint) {
+  const Array blob = gaussian(128, {30, 30});
+  const Cleaned result = run({blob, gaussian(128, {4, 4})},
+                             {.method = Method::cornwell, .threshold = 0.01, .auto_mask = 5});
+  EXPECT_GT(figure(result.report, "last_peak"), 0);
+  EXPECT_LT(largest_difference(result.residual, filled_plane(128, 128, 0)), 0.03);
+}
+
+TEST_P(Cleaning, ZerosThatPadAnImageAreNotItsNoise) {
+  const Array dirty = filled_plane(100, 100, 0);
+  scenes::Random random(3);
+  for (int n = 0; n < 4000; ++n) dirty.span<float>()[n] = static_cast<float>(random.normal());
+  const Cleaned result = run({dirty, gaussian(9, {2.5, 2.5})}, {});
+  EXPECT_EQ(result.stop, StopReason::nothing_to_clean);
+  EXPECT_NEAR(figure(result.report, "noise"), 1, 0.06);
+}
+
 TEST_P(Cleaning, TiesGoToTheLowestRowAndThenColumn) {
   const Array dirty = filled_plane(40, 30, 0);
   for (const auto& [x, y] : {std::pair(3, 20), {31, 7}, {9, 7}}) dirty.at<float>(y, x) = 1;
@@ -226,7 +251,7 @@ TEST_P(Cleaning, JoinedChannelsSharePlacesAndKeepTheirFluxesPastAFlaggedOne) {
   for (float& pixel : brighter.span<float>()) pixel *= 3;
   const Array flagged = filled_plane(128, 128, NAN);
   const std::vector<CleanInput> channels{
-      usual(), {flagged, flagged}, {brighter, field().double_psf}};
+      usual(), {flagged, flagged}, {brighter, field().double_psf}, {flagged, field().double_psf}};
   const std::vector<Cleaned> results = Cleaner(context, {.threshold = 0.02}).run_joined(channels);
   EXPECT_NEAR(figure(results[2].report, "flux") / figure(results[0].report, "flux"), 3, 1e-4);
   EXPECT_NEAR(figure(results[0].report, "flux"),
@@ -234,6 +259,7 @@ TEST_P(Cleaning, JoinedChannelsSharePlacesAndKeepTheirFluxesPastAFlaggedOne) {
   EXPECT_LT(residual_error(channels[2], results[2]), 1e-5);
   EXPECT_TRUE(results[1].beam.empty());
   EXPECT_THAT(results[1].report, warns_of("passed through"));
+  EXPECT_THAT(results[3].report, warns_of("is blank"));
 }
 
 TEST_P(Cleaning, PlanesSideBySideAndAnyThreadCountGiveTheSameBytes) {

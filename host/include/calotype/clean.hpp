@@ -145,7 +145,8 @@ class Cleaner {
   Cleaned run(const CleanInput& input, const Progress& progress = {});
 
   /// Channels of one size that share their components: it searches their mean, and subtracts in
-  /// each with its own PSF. Mask and noise are the first's. A channel without a PSF is left out.
+  /// each with its own PSF. Mask and noise are the first's. A channel without a PSF or wholly blank
+  /// is left out, and a pixel that is blank in any other is never picked.
   std::vector<Cleaned> run_joined(std::span<const CleanInput> channels,
                                   const Progress& progress = {});
 

@@ -109,7 +109,9 @@ void Cube::note_channels(const fits::File& file, std::int64_t first, std::int64_
   const auto channel = column("CHAN");
   const auto pol = column("POL");
   for (std::size_t row = 0; row < major.size(); ++row) {
-    if (!(channel[row] >= 0 && channel[row] < count && pol[row] >= 0 && pol[row] < stokes())) {
+    const bool exists =
+        channel[row] >= 0 && channel[row] < count && pol[row] >= 0 && pol[row] < stokes();
+    if (!exists) {
       file.refuse("row {} of its BEAMS table is for a plane that it does not have", row + 1);
     }
     const SkyBeam beam{major[row] / arcseconds_per_degree, minor[row] / arcseconds_per_degree,
