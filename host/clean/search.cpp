@@ -204,6 +204,7 @@ LoopEnd Search::run_batch(float listed, float level, std::int64_t most_iteration
   auto* const weights = as<float>(values) + entries * channels_;
   // The end, the picks and the fluxes, in words, so that one copy fetches them.
   const Array words = stages_.plane({4 + most_iterations * (2 + channels_), 1});
+  stages_.pad(scales_.front().weights, {}, 0, words);
   const auto layout = [&](const Array& memory) {
     auto* const first = as<float>(memory);
     return std::tuple(reinterpret_cast<LoopEnd*>(first), reinterpret_cast<Pick*>(first + 4),
