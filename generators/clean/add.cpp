@@ -12,14 +12,17 @@ class Add : public KernelGenerator<Add> {
   Input<Buffer<float, 2>> plane{"plane"};
   Input<Buffer<float, 2>> other{"other"};
   Input<float> gain{"gain"};
+  Input<bool> zero_is_blank{"zero_is_blank"};
   Output<Buffer<float, 2>> sum{"sum"};
 
   void generate() {
     // In integers, since the optimiser takes it that no float is NaN.
     const Expr bits = reinterpret<std::int32_t>(plane(x_, y_) + gain * other(x_, y_));
-    sum(x_, y_) = reinterpret<float>(bits | select(is_number(plane(x_, y_)), 0, 0x7FC00000));
+    const Expr blank = !is_number(plane(x_, y_)) || (zero_is_blank && plane(x_, y_) == 0);
+    sum(x_, y_) = reinterpret<float>(bits | select(blank, 0x7FC00000, 0));
     declare_planes(plane, other, sum);
     gain.set_estimate(1.0F);
+    zero_is_blank.set_estimate(false);
   }
 
   void schedule_cpu() { spread_on_cpu(sum, x_, y_, natural_vector_size<float>(), knobs); }

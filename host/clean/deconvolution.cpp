@@ -46,6 +46,7 @@ class Deconvolution {
   }
 
   void run(const Progress& progress) {
+    hides_padding_ = is_padded_ = is_padded(stages_, problem_.dirty.front());
     go_back_to(0);
     estimate_noise();
     weigh_and_scan();
@@ -63,6 +64,10 @@ class Deconvolution {
       peak_ = search_.scan(residuals_);
     }
     if (is_collecting_mask()) search_.add_used_points(list_, automatic_mask_.points);
+    for (int channel = 0; channel < channels_; ++channel) {
+      noises_.push_back(robust_sigma(stages_, layer(residuals_, channel)));
+    }
+    if (std::exchange(hides_padding_, false)) update_residuals(list_.size());
   }
 
   Cleaned result(int channel) const;
@@ -107,9 +112,10 @@ class Deconvolution {
       const View residual = layer(residuals_, channel);
       models_[channel].add(list_.merged(channel, first_new));
       if (list_.size() == 0 && (problem_.dirty_is_residual || problem_.models[channel].empty())) {
-        stages_.add(dirty, models_[channel].view(), 0, residual);
+        stages_.add(dirty, models_[channel].view(), 0, residual, hides_padding_);
       } else {
-        stages_.add(dirty, instrument_.psfs[channel].filter(models_[channel].view()), -1, residual);
+        stages_.add(dirty, instrument_.psfs[channel].filter(models_[channel].view()), -1, residual,
+                    hides_padding_);
       }
     }
   }
@@ -138,7 +144,7 @@ class Deconvolution {
     if (!noise_weights_.factors.empty()) {
       sigma_ = noise_weights_.least;
     } else if (counts_in_sigmas()) {
-      sigma_ = robust_sigma(stages_, mean_residual(), problem_.dirty.front());
+      sigma_ = robust_sigma(stages_, mean_residual());
     }
   }
 
@@ -282,6 +288,10 @@ class Deconvolution {
   Array residuals_;
   NoiseWeights noise_weights_;
 
+  std::vector<double> noises_;
+  bool is_padded_ = false;
+  /// Padding is blank while it cleans, but a finite image must give finite results.
+  bool hides_padding_ = false;
   double sigma_ = 0;
   std::int64_t estimated_at_ = 0;
   float first_peak_ = 0;
@@ -321,10 +331,12 @@ Cleaned Deconvolution::result(int channel) const {
   report.figures = {{"flux", flux},
                     {"first_peak", first_peak_},
                     {"last_peak", tested_peak()},
-                    {"noise", robust_sigma(stages_, result.residual, problem_.dirty[channel])},
+                    {"noise", noises_[channel]},
                     {"psf_peak", psf.peak}};
   report.words = {{"stop", std::string(name_of(stop_))}};
   report.warnings = instrument_.warnings;
+  if (is_padded_)
+    report.warnings.emplace_back("The image's exact zeros were taken as padding, and not cleaned.");
   if (!psf.is_centred)
     report.warnings.emplace_back(
         "The PSF's peak is not at its middle pixel; the peak was taken as its centre.");

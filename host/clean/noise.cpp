@@ -16,6 +16,18 @@ Array host_copy(const Stages& stages, const View& plane) {
   return copy;
 }
 
+std::vector<float> finite_samples(const Stages& stages, const View& plane) {
+  constexpr std::int64_t most_samples = 1 << 14;
+  const std::int64_t step = (plane.size() + most_samples - 1) / most_samples | 1;
+  const Array samples = stages.plane({(plane.size() + step - 1) / step, 1});
+  stages.executor().for_each(samples.size(),
+                             SamplePixels{ImageSamples(plane), step, samples.pointer<float>()});
+  const Array fetched = stages.fetch(samples);
+  std::vector<float> values(fetched.span<float>().begin(), fetched.span<float>().end());
+  std::erase_if(values, [](float value) { return !std::isfinite(value); });
+  return values;
+}
+
 NoiseWeights weights_of(const Stages& stages, const Array& noise) {
   const auto usable = [](float value) { return value > 0 && std::isfinite(value); };
   float least = std::numeric_limits<float>::max();
@@ -27,23 +39,14 @@ NoiseWeights weights_of(const Stages& stages, const Array& noise) {
 
 }  // namespace
 
-double robust_sigma(const Stages& stages, const View& plane, const View& dirty) {
-  constexpr std::int64_t most_samples = 1 << 14;
-  const std::int64_t step = (plane.size() + most_samples - 1) / most_samples | 1;
-  const std::int64_t count = (plane.size() + step - 1) / step;
-  const Array both = stages.plane({count, 2});
-  for (auto* target = both.pointer<float>(); const View& source : {plane, dirty}) {
-    stages.executor().for_each(
-        count, SamplePixels{ImageSamples(source), step, std::exchange(target, target + count)});
-  }
-  const Array fetched = stages.fetch(both);
-  const std::span samples = fetched.span<float>();
-  const bool is_padded = std::ranges::count(samples.last(count), 0.0F) < count * 9 / 10;
-  std::vector<float> values;
-  for (std::int64_t n = 0; n < count; ++n) {
-    if (std::isfinite(samples[n]) && (!is_padded || samples[count + n] != 0))
-      values.push_back(samples[n]);
-  }
+bool is_padded(const Stages& stages, const View& dirty) {
+  const std::vector<float> values = finite_samples(stages, dirty);
+  const std::int64_t zeros = std::ranges::count(values, 0.0F);
+  return 50 * zeros > std::ssize(values) && 10 * zeros < 9 * std::ssize(values);
+}
+
+double robust_sigma(const Stages& stages, const View& plane) {
+  std::vector<float> values = finite_samples(stages, plane);
   if (values.empty()) return 0;
   const auto middle = values.begin() + std::ssize(values) / 2;
   std::ranges::nth_element(values, middle);

@@ -6,9 +6,11 @@ namespace calotype::clean {
 
 /// 1.4826 times the median absolute deviation of the finite pixels, from up to 16,384 of them,
 /// which gives it to 1%.
-/// It leaves out the exact zeros of `dirty`, with which imagers pad beyond the primary beam, unless
-/// nearly all is zero.
-double robust_sigma(const Stages& stages, const View& plane, const View& dirty);
+double robust_sigma(const Stages& stages, const View& plane);
+
+/// Whether an image has the exact zeros with which imagers pad beyond the primary beam. One that is
+/// nearly all zero is taken to be a test pattern.
+bool is_padded(const Stages& stages, const View& dirty);
 
 /// What a noise map makes of the search: the least noise, and that over each pixel's own.
 struct NoiseWeights {

@@ -72,8 +72,9 @@ void Stages::pad(const View& source, Point corner, float gain, const View& targe
        KernelBuffer(target));
 }
 
-void Stages::add(const View& base, const View& other, float gain, const View& target) const {
-  add_(KernelBuffer(base), KernelBuffer(other), gain, KernelBuffer(target));
+void Stages::add(const View& base, const View& other, float gain, const View& target,
+                 bool zero_is_blank) const {
+  add_(KernelBuffer(base), KernelBuffer(other), gain, zero_is_blank, KernelBuffer(target));
 }
 
 void Stages::maxima(const View& stack, const View& weights, bool positive,

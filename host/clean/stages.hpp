@@ -61,8 +61,9 @@ class Stages {
 
   /// target(x, y) = gain source(corner + (x, y)), or 0 where that is outside or not finite.
   void pad(const View& source, Point corner, float gain, const View& target) const;
-  /// target = base + gain other, and NaN where the base is not finite.
-  void add(const View& base, const View& other, float gain, const View& target) const;
+  /// target = base + gain other, and NaN where the base is blank.
+  void add(const View& base, const View& other, float gain, const View& target,
+           bool zero_is_blank = false) const;
   /// See generators/clean/maxima.cpp.
   void maxima(const View& stack, const View& weights, bool positive, const View& target) const;
 

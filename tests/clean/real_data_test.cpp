@@ -114,6 +114,21 @@ TEST_P(CleaningRealData, OneBlankPixelChangesLittleAndStaysBlank) {
   EXPECT_TRUE(std::isnan(holed.restored.at<float>(60, 70)));
 }
 
+TEST_P(CleaningRealData, PaddingWithZerosGivesTheModelThatBlanksGive) {
+  const auto padded = [&](float value) {
+    const Array dirty = radio_image("m87-dirty.fits");
+    for (int y = 0; y < 256; ++y) {
+      for (int x = 0; x < 256; ++x) {
+        if (std::hypot(x - 128, y - 128) > 100) dirty.at<float>(y, x) = value;
+      }
+    }
+    const Cleaned result = m87("m87-psf2x.fits", {}, dirty);
+    EXPECT_LT(residual_error({dirty, radio_image("m87-psf2x.fits")}, result), 1e-5);
+    return result.model;
+  };
+  EXPECT_EQ(largest_difference(padded(0), padded(NAN)), 0);
+}
+
 TEST_P(CleaningRealData, SigmaIsTakenAgainUntilItSettles) {
   const Cleaned result =
       m87("m87-psf2x.fits", {.method = Method::hogbom, .auto_threshold = 1, .auto_mask = 5});
