@@ -83,7 +83,7 @@ class Workshop {
     instrument.bank = bank_;
     instrument.responses.emplace(stages_, options_, *bank_, instrument.psfs, beam,
                                  instrument.by_chi_square, instrument.warnings);
-    if (options_.exact && instrument.psfs.size() == 1 && !bank_->has_extended()) {
+    if (options_.exact && instrument.psfs.size() == 1) {
       instrument.certificate.emplace(stages_, instrument.psfs.front());
     }
     return instrument;

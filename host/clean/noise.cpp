@@ -3,18 +3,12 @@
 #include <algorithm>
 #include <cmath>
 #include <limits>
-#include <numbers>
 
 #include "cuda/clean/component_loop.hpp"
+#include "host/common/transfers.hpp"
 
 namespace calotype::clean {
 namespace {
-
-Array host_copy(const Stages& stages, const View& plane) {
-  Array copy = stages.engine().queue_copy_to_host(plane);
-  stages.engine().synchronize();
-  return copy;
-}
 
 std::vector<float> finite_samples(const Stages& stages, const View& plane) {
   constexpr std::int64_t most_samples = 1 << 14;
@@ -56,14 +50,14 @@ double robust_sigma(const Stages& stages, const View& plane) {
 }
 
 NoiseWeights weights_from_map(const Stages& stages, const View& noise) {
-  return weights_of(stages, host_copy(stages, stages.adopt(noise)));
+  return weights_of(stages, host_copy(stages.engine(), stages.adopt(noise)));
 }
 
 NoiseWeights weights_from_residual(const Stages& stages, const View& residual, double window) {
   // Blocks of an eighth of the window, which is then smooth from one to the next.
   constexpr int reach = 8;
   const std::int64_t block = std::max<std::int64_t>(std::llround(window / reach), 1);
-  const Array pixels = host_copy(stages, residual);
+  const Array pixels = host_copy(stages.engine(), residual);
   const Size blocks{(pixels.columns() - 1) / block + 2, (pixels.rows() - 1) / block + 2};
   using Sums = std::vector<std::array<double, 2>>;  // Of the squares, and of the weights.
   Sums sums(blocks.width * blocks.height);

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "cuda/clean/component_loop.hpp"
+#include "host/common/transfers.hpp"
 
 namespace calotype::clean {
 namespace {
@@ -31,8 +32,7 @@ std::optional<Psf> Psf::prepare(Stages& stages, const View& given, Size image) {
   Point peak{0, top - rows.begin()};
   while (maxima.at<float>(peak.y, peak.x / Segment::points) != *top) peak.x += Segment::points;
   const auto [near, extent] = round_point(source, peak, {lobe_radius, lobe_radius});
-  Array lobe = stages.engine().queue_copy_to_host(window(source, near, extent));
-  stages.engine().synchronize();
+  Array lobe = host_copy(stages.engine(), window(source, near, extent));
   while (lobe.at<float>(peak.y - near.y, peak.x - near.x) != *top) ++peak.x;
 
   const auto [corner, kept] = round_point(source, peak, {image.width - 1, image.height - 1});

@@ -4,6 +4,7 @@
 #include <bit>
 
 #include "cuda/clean/component_loop.hpp"
+#include "host/common/transfers.hpp"
 #include "kernels/clean.hpp"
 
 namespace calotype::clean {
@@ -56,16 +57,10 @@ Array Stages::adopt(const View& source) const {
 }
 
 Array Stages::constant(Size size, float value) const {
-  const Array row = upload(std::vector(size.width, value));
-  return {View(row.data(), DType::f32, size.shape(), {0, 1}, row.location()), row.owner()};
+  return constant_plane(engine_, size.shape(), DType::f32, value);
 }
 
-Array Stages::fetch(const Array& array) const {
-  if (array.location().is_host()) return array;
-  Array copy = engine_.queue_copy_to_host(array);
-  engine_.synchronize();
-  return copy;
-}
+Array Stages::fetch(const Array& array) const { return on_host(engine_, array); }
 
 void Stages::pad(const View& source, Point corner, float gain, const View& target) const {
   pad_(KernelBuffer(source), static_cast<int>(corner.x), static_cast<int>(corner.y), gain,

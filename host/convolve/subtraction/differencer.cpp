@@ -71,7 +71,8 @@ Surfaces Differencer::with_background() const {
 /// The matched frame is minus its difference from nothing, which keeps its variance and mask.
 Differencer::Pass Differencer::matching_pass() const {
   const OwnedFrame nothing{zeros_.region, zeros_.pixels, zeros_.pixels,
-                           constant_plane(engine_, zeros_.region, difference_.mask.type(), 0)};
+                           constant_plane(engine_, {zeros_.region.height, zeros_.region.width},
+                                          difference_.mask.type(), 0)};
   Pass pass{nothing, with_background(), 1, matched_->pixels};
   pass.surfaces.set(surfaces::divisor, 0, [](double, double) { return -1; });
   return pass;

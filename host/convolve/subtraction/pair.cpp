@@ -60,7 +60,8 @@ class Flagging {
 
   OwnedFrame apply(Engine& engine, const MaskedView& input, DType mask_type) const {
     OwnedFrame frame = frame_of(engine, input, mask_type);
-    if (frame.mask.rank() == 0) frame.mask = constant_plane(engine, frame.region, mask_type, 0);
+    if (frame.mask.rank() == 0)
+      frame.mask = constant_plane(engine, {frame.region.height, frame.region.width}, mask_type, 0);
     if (!renumbers_ && !low_ && !high_) return frame;
 
     const Array flagged = engine.allocate(mask_type, frame.image.shape());
@@ -126,8 +127,8 @@ void model_missing_variances(Engine& engine, Pair& pair, Report& report) {
   for (Exposure* exposure : {&pair.science, &pair.reference}) {
     OwnedFrame& planes = exposure->planes;
     if (planes.variance.rank() != 0) continue;
-    planes.variance =
-        constant_plane(engine, planes.region, DType::f32, exposure->noise * exposure->noise);
+    planes.variance = constant_plane(engine, {planes.region.height, planes.region.width},
+                                     DType::f32, exposure->noise * exposure->noise);
     report.warnings.push_back(fmt::format(
         "The {} has no variance, so that of its sky stands in: errors on bright sources are too "
         "small.",

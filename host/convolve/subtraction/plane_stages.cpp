@@ -5,22 +5,6 @@
 
 namespace calotype::convolve {
 
-Array constant_plane(Engine& engine, const Region& region, DType type, double value) {
-  const Array row = visit(type, [&]<class T>(T) {
-    const std::vector<T> values(region.width, static_cast<T>(value));
-    return engine.copy_to_device(View(values.data(), {region.width}));
-  });
-  return {View(row.data(), type, {region.height, region.width}, {0, 1}, row.location()),
-          row.owner()};
-}
-
-Array on_host(Engine& engine, const Array& array) {
-  if (array.location().is_host()) return array;
-  Array copy = engine.queue_copy_to_host(array);
-  engine.synchronize();
-  return copy;
-}
-
 void choose(Engine& engine, const View& mask, std::uint32_t bits, const View& where_set,
             const View& elsewhere, const View& chosen) {
   const GeneratedKernel kernel(engine, kernels::convolve_choose, name_of(mask.type()));

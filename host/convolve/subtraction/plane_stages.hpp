@@ -4,16 +4,11 @@
 #include <cstdint>
 #include <vector>
 
+#include "host/common/transfers.hpp"
 #include "host/convolve/region.hpp"
 #include "runtime/generated_kernel.hpp"
 
 namespace calotype::convolve {
-
-/// A plane over a region with one value everywhere. It takes the memory of one row.
-Array constant_plane(Engine& engine, const Region& region, DType type, double value);
-
-/// A packed view that the host can read now: itself, or a copy after a wait.
-Array on_host(Engine& engine, const Array& array);
 
 template <class T>
 Array upload(Engine& engine, const std::vector<T>& values) {
@@ -31,7 +26,7 @@ struct Plane {
     return {region, engine.allocate<float>({region.height, region.width})};
   }
   static Plane constant(Engine& engine, const Region& region, double value) {
-    return {region, constant_plane(engine, region, DType::f32, value)};
+    return {region, constant_plane(engine, {region.height, region.width}, DType::f32, value)};
   }
   View operator[](const Region& part) const { return region.window(pixels, part); }
   Frame frame() const { return {region, pixels}; }
