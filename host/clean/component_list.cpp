@@ -18,7 +18,7 @@ void ComponentList::truncate(std::int64_t count) {
 std::vector<Component> ComponentList::merged(int channel, std::int64_t begin) const {
   std::vector<std::int64_t> order(size() - begin);
   std::iota(order.begin(), order.end(), begin);
-  std::ranges::stable_sort(order, {}, [&](std::int64_t index) { return places[index]; });
+  std::ranges::sort(order, {}, [&](std::int64_t index) { return std::pair(places[index], index); });
   std::vector<Component> components;
   const Place* last = nullptr;
   for (const std::int64_t index : order) {

@@ -97,8 +97,9 @@ TapOrder::TapOrder(const KernelField& field, const PerPixelVariant& variant, int
   // Small taps first, so that few additions round at the size of the sum.
   const Eigen::VectorXd sizes = field.taps.terms.rowwise().lpNorm<1>();
   const auto append = [&](std::vector<int> tops, int length) {
-    std::ranges::stable_sort(
-        tops, {}, [&](int top) { return sizes(Eigen::seqN(top, length, width)).maxCoeff(); });
+    std::ranges::sort(tops, {}, [&](int top) {
+      return std::pair(sizes(Eigen::seqN(top, length, width)).maxCoeff(), top);
+    });
     for (const int top : tops) {
       entries.insert(entries.end(), {top % width, top / width});
       for (int n = 0; n < length; ++n) taps.push_back(top + n * width);
