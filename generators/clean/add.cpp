@@ -1,11 +1,10 @@
 // A plane plus a multiple of another. The first one's blanks stay blank.
-#include "generators/clean/dense.hpp"
+#include "generators/common/dense.hpp"
 
 namespace calotype {
 namespace {
 
 using namespace Halide;
-using namespace clean;
 
 class Add : public KernelGenerator<Add> {
  public:
@@ -35,6 +34,6 @@ class Add : public KernelGenerator<Add> {
 
 }  // namespace
 
-KernelDefinition define_kernel() { return clean::define_dense(Add::make); }
+KernelDefinition define_kernel() { return define_dense(Add::make); }
 
 }  // namespace calotype

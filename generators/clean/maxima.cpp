@@ -1,11 +1,10 @@
 // The highest score in each segment: eight points along a row of a lattice.
-#include "generators/clean/dense.hpp"
+#include "generators/common/dense.hpp"
 
 namespace calotype {
 namespace {
 
 using namespace Halide;
-using namespace clean;
 
 class Maxima : public KernelGenerator<Maxima> {
  public:
@@ -68,6 +67,6 @@ class Maxima : public KernelGenerator<Maxima> {
 
 }  // namespace
 
-KernelDefinition define_kernel() { return clean::define_dense(Maxima::make); }
+KernelDefinition define_kernel() { return define_dense(Maxima::make); }
 
 }  // namespace calotype

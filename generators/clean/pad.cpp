@@ -1,11 +1,10 @@
 // A window on a plane, scaled, with 0 for what lies outside or is not finite.
-#include "generators/clean/dense.hpp"
+#include "generators/common/dense.hpp"
 
 namespace calotype {
 namespace {
 
 using namespace Halide;
-using namespace clean;
 
 class Pad : public KernelGenerator<Pad> {
  public:
@@ -34,6 +33,6 @@ class Pad : public KernelGenerator<Pad> {
 
 }  // namespace
 
-KernelDefinition define_kernel() { return clean::define_dense(Pad::make); }
+KernelDefinition define_kernel() { return define_dense(Pad::make); }
 
 }  // namespace calotype

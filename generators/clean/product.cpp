@@ -1,11 +1,10 @@
 // The product of two spectra of one frame, each of which holds only a band of low frequencies.
-#include "generators/clean/dense.hpp"
+#include "generators/common/dense.hpp"
 
 namespace calotype {
 namespace {
 
 using namespace Halide;
-using namespace clean;
 
 class Product : public KernelGenerator<Product> {
  public:
@@ -51,6 +50,6 @@ class Product : public KernelGenerator<Product> {
 
 }  // namespace
 
-KernelDefinition define_kernel() { return clean::define_dense(Product::make); }
+KernelDefinition define_kernel() { return define_dense(Product::make); }
 
 }  // namespace calotype

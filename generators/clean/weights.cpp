@@ -1,11 +1,10 @@
 // What the search multiplies each point of a scale's lattice by: 0 where no component may lie.
-#include "generators/clean/dense.hpp"
+#include "generators/common/dense.hpp"
 
 namespace calotype {
 namespace {
 
 using namespace Halide;
-using namespace clean;
 
 class Weights : public KernelGenerator<Weights> {
  public:
@@ -49,6 +48,6 @@ class Weights : public KernelGenerator<Weights> {
 
 }  // namespace
 
-KernelDefinition define_kernel() { return clean::define_dense(Weights::make); }
+KernelDefinition define_kernel() { return define_dense(Weights::make); }
 
 }  // namespace calotype

@@ -10,13 +10,6 @@
 
 namespace calotype::convolve {
 
-template <class T>
-Array upload(Engine& engine, const std::vector<T>& values) {
-  static_assert(sizeof(T) % sizeof(std::uint32_t) == 0);
-  return engine.copy_to_device(
-      View(values.data(), DType::u32, {std::ssize(values), sizeof(T) / sizeof(std::uint32_t)}));
-}
-
 /// An f32 plane that knows where it lies.
 struct Plane {
   Region region;

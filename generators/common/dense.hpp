@@ -1,9 +1,9 @@
-// What the image stages of CLEAN share. Their planes have any size, down to one pixel.
+// What image stages share whose planes have any size, down to one pixel.
 #pragma once
 
 #include "generators/driver/definition.hpp"
 
-namespace calotype::clean {
+namespace calotype {
 
 /// By its bits, which no optimiser reasons about.
 inline Halide::Expr is_number(const Halide::Expr& value) {
@@ -41,4 +41,4 @@ inline KernelDefinition define_dense(KernelDefinition::Factory generator) {
           .variants = {{"f32", {}}}};
 }
 
-}  // namespace calotype::clean
+}  // namespace calotype

@@ -1,0 +1,171 @@
+// The second half of a trial (sector_solver.hpp): accept or reject it, and propose the next.
+#pragma once
+
+#include "cuda/dic/sector_solver.hpp"
+
+namespace calotype::dic {
+
+class SectorAdvance {
+ public:
+  CALOTYPE_SHARED SectorAdvance(const SectorJob& job, int sector)
+      : job_(job), shape_(job.shapes[sector]), state_(job.states[sector]) {}
+
+  CALOTYPE_SHARED void begin() const {
+    if (state_.level < 0) return;
+    // Sums about the sector's own grey level keep their digits.
+    const int first = job_.pieces[shape_.first_piece[job_.finest_level]].first_span;
+    const int spans = job_.pieces[shape_.end_piece[job_.finest_level] - 1].end_span - first;
+    constexpr int samples = 16;
+    for (int channel = 0; channel < job_.channels; ++channel) {
+      float sum = 0;
+      CALOTYPE_FOR(k, 0, samples) {
+        const Span& span = job_.spans[first + std::int64_t{spans} * k / samples];
+        const int x = span.begin + (span.end - span.begin) * (7 * k % samples) / samples;
+        sum += *job_.references[job_.finest_level].at(x, span.y, channel);
+      }
+      state_.grey[channel] = sum / samples;
+    }
+    enter_level(state_.level);
+  }
+
+  CALOTYPE_SHARED void run(TrialSums<double>& sums) const {
+    const bool first = state_.level_iterations++ == 0;
+    ++state_.iterations;
+    if (!job_.forward && !first) sums.pattern = state_.sums.pattern;
+    const double zncc = Comparison<double, 1>(sums.pattern, sums.match).zncc;
+    const double chi = chi_of(sums, zncc);
+    // Noise puts the least chi beside the root that small steps lead to, so it does not judge them.
+    const bool nearest = job_.interpolation == TrackOptions::Interpolation::nearest;
+    const double small = nearest ? 0 : job_.forward ? 0.01 : 0.25;
+    if (first || chi < state_.chi || (state_.step_size < small && chi < 2 * state_.chi)) {
+      state_.accepted = state_.trial;
+      state_.sums = sums;
+      state_.chi = chi;
+      state_.zncc = zncc;
+      if (!first) state_.damping = max(0.4 * state_.damping, 1e-9);
+    } else {
+      // Less damping than this would only repeat the trial.
+      state_.damping = max(10 * state_.damping, 0.1);
+    }
+
+    if (!propose(first)) return leave_level(TrackStatus::singular);
+    const bool finest = state_.level == job_.finest_level;
+    if (state_.step_size < (finest ? job_.precision : max(job_.precision, 0.02))) {
+      return leave_level(TrackStatus::ok);
+    }
+    if (state_.level_iterations >= job_.iterations || state_.damping >= 1e9) {
+      leave_level(TrackStatus::iteration_limit);
+    }
+  }
+
+ private:
+  CALOTYPE_SHARED void enter_level(int level) const {
+    while (level > job_.finest_level && shape_.first_piece[level] == shape_.end_piece[level])
+      --level;
+    state_.level = level;
+    state_.level_iterations = 0;
+    state_.level_start = state_.accepted;
+    state_.trial = state_.accepted;
+    state_.damping = 1e-4;
+    state_.stride = 1;
+    state_.step_size = 0;
+    CALOTYPE_FOR(k, 0, 6) state_.last_step[k] = 0;
+  }
+
+  /// A coarse level only helps the finer ones to their start, so its failure is not the sector's.
+  CALOTYPE_SHARED void leave_level(TrackStatus status) const {
+    if (state_.level == job_.finest_level) {
+      state_.status = status;
+      state_.level = -1;
+      return;
+    }
+    if (!(state_.zncc > 0.5)) state_.accepted = state_.level_start;
+    enter_level(state_.level - 1);
+  }
+
+  CALOTYPE_SHARED double chi_of(const TrialSums<double>& sums, double zncc) const {
+    const auto& [pattern, match] = sums;
+    if (!job_.normalised) {
+      return max(pattern.squares() - 2 * match.cross() + match.squares(), 0.0) / pattern.pixels();
+    }
+    const double spread =
+        job_.forward ? Comparison<double, 1>(pattern, match).spread : pattern.spread();
+    return 2 * (1 - min(zncc, 1.0)) * spread / pattern.pixels();
+  }
+
+  CALOTYPE_SHARED static double dot(const Motion& a, const Motion& b) {
+    double sum = 0;
+    CALOTYPE_FOR(k, 0, 6) sum += a.of[k / 3][k % 3] * b.of[k / 3][k % 3];
+    return sum;
+  }
+
+  /// The damped Gauss-Newton step of the model's parameters. False if the pattern does not fix
+  /// them.
+  CALOTYPE_SHARED bool solve(bool check, double (&step)[6]) const {
+    const PatternSums<double, 1>& pattern = state_.sums.pattern;
+    const MatchSums<double, 1>& match = state_.sums.match;
+    const Motion pull = job_.normalised
+                            ? Comparison<double, 1>(pattern, match).pull
+                            : Motion::from([&](int c, int k) {
+                                return match.slope_grey(c, k) - pattern.slope_grey(c, k);
+                              });
+    const Motion at = job_.forward ? state_.accepted : Motion::identity();
+    double matrix[6][6];
+    CALOTYPE_FOR(row, 0, 6) {
+      const Motion along = job_.model.derivative(row, at);
+      const Motion bent = Motion::from([&](int c, int k) {
+        return dot(along,
+                   Motion::from([&](int d, int term) { return pattern.hessian(c, k, d, term); }));
+      });
+      step[row] = dot(along, pull);
+      CALOTYPE_FOR(column, 0, row + 1)
+      matrix[row][column] = dot(bent, job_.model.derivative(column, at));
+      if (row >= job_.model.parameters()) matrix[row][row] = 1;
+    }
+    const Ldl<double, 6> factors([&](int row, int column) {
+      return matrix[row][column] * (row == column ? 1 + state_.damping : 1);
+    });
+    factors.solve(step);
+    if (!check) return true;
+    const DicStatus texture = Texture(pattern).status(0);
+    return factors.condition > 3 * state_.damping && texture != DicStatus::flat &&
+           (texture == DicStatus::ok || job_.model.parameters() == 1);
+  }
+
+  CALOTYPE_SHARED bool propose(bool first) const {
+    double step[6];
+    if (!solve(first, step)) return false;
+    const double scale = 1 << state_.level;
+    const double radius = shape_.radius / scale;
+    // A finite difference underrates a fine pattern's slope, and steps then swing to and fro.
+    double overlap = 0;
+    double previous = 0;
+    CALOTYPE_FOR(k, 0, 6) {
+      const double lever = k < 2 ? 1 : radius * radius / 3;
+      overlap += step[k] * state_.last_step[k] * lever;
+      previous += state_.last_step[k] * state_.last_step[k] * lever;
+      state_.last_step[k] = step[k];
+    }
+    if (overlap < 0) state_.stride /= 1 - max(overlap / previous, -1.0);
+    if (overlap > 0) state_.stride = min(state_.stride / (1 - min(overlap / previous, 0.5)), 1.0);
+    CALOTYPE_FOR(k, 0, 6) step[k] *= state_.stride * (k < 2 ? scale : 1);
+
+    if (job_.forward) {
+      double parameters[6];
+      job_.model.read(state_.accepted, parameters);
+      CALOTYPE_FOR(k, 0, 6) parameters[k] += step[k];
+      state_.trial = job_.model.motion(parameters);
+    } else {
+      state_.trial = compose(state_.accepted, job_.model.motion(step).inverse());
+    }
+    state_.step_size = state_.trial.distance(state_.accepted, shape_.radius) / scale;
+    // Also keeps every position within what an int can hold.
+    return state_.trial.size(shape_.radius) < 1e7;
+  }
+
+  const SectorJob& job_;
+  const SectorShape& shape_;
+  SectorState& state_;
+};
+
+}  // namespace calotype::dic

@@ -1,0 +1,64 @@
+// A warp as the Team of the solvers (subset_solver.hpp).
+#pragma once
+
+#include "cuda/dic/interpolants.hpp"
+#include "cuda/dic/matches.hpp"
+#include "generators/dic/layout.hpp"
+
+namespace calotype::dic {
+
+struct WarpTeam {
+  using Value = float;
+  static constexpr int size = 32;
+
+  __device__ static int lane() { return threadIdx.x % size; }
+  /// Every lane must ask, and all have finished reading by then.
+  __device__ static bool leads() {
+    __syncwarp();
+    return lane() == 0;
+  }
+  __device__ static float load(const float* source) { return __ldg(source); }
+  __device__ static float floor(float value) { return ::floorf(value); }
+
+  __device__ static float sum(float value) {
+    CALOTYPE_FOR(level, 0, 5) value += __shfl_xor_sync(~0U, value, 1 << level);
+    return value;
+  }
+
+  /// Rows follow on from each other, so that no lane idles at an odd side.
+  template <class Visit>
+  __device__ static void each_in_square(int side, const Visit& visit) {
+    const int more_rows = size / side;
+    const int more_columns = size % side;
+    for (int column = lane() % side, row = lane() / side; row < side;) {
+      visit(column, row, static_cast<float>(column), true);
+      column += more_columns;
+      row += more_rows;
+      if (column >= side) {
+        column -= side;
+        ++row;
+      }
+    }
+  }
+
+  template <class Visit>
+  __device__ static void each_in_row(int begin, int end, const Visit& visit) {
+    for (int x = begin + lane(); x < end; x += size) visit(x, static_cast<float>(x), true);
+  }
+
+  template <class Kernel, class Use>
+  __device__ static auto sample(const Plane& plane, int x, int y, float u, float v,
+                                const Use& use) {
+    const float floor_u = ::floorf(u);
+    const float floor_v = ::floorf(v);
+    const auto corner = [](int place, int extent) {
+      return max(-margin, min(place - taps_before<Kernel>, extent + margin - Kernel::taps));
+    };
+    const float* first = plane.at(corner(x + static_cast<int>(floor_u), plane.width),
+                                  corner(y + static_cast<int>(floor_v), plane.height));
+    return use(u - floor_u, v - floor_v,
+               [&](int i, int j) { return __ldg(first + j * plane.pitch + i); });
+  }
+};
+
+}  // namespace calotype::dic

@@ -1,0 +1,265 @@
+#include "host/dic/anchors.hpp"
+
+#include <algorithm>
+
+#include "kernels/dic.hpp"
+
+namespace calotype::dic {
+namespace {
+
+constexpr int least_subset = 31;
+constexpr int coarse_subset = 21;
+constexpr float least_evidence = 9;
+/// The best of a search's many trials is good by chance more often.
+constexpr float least_searched_evidence = 18;
+/// Templates times pixels, if every anchor is in doubt.
+constexpr double search_budget = 64e6;
+
+Pixel centre_of(const DicGrid& grid, int index) { return Sites{grid, nullptr, 0, 0}.centre(index); }
+
+bool is_textured(const Matches& matches, int index) {
+  return matches.work[index] != Work::closed && matches.status[index] != DicStatus::flat &&
+         matches.status[index] != DicStatus::outside &&
+         matches.status[index] != DicStatus::one_directional;
+}
+
+bool is_doubtful(const Matches& matches, int index, int level) {
+  return is_textured(matches, index) &&
+         (!matches.is_trusted(index) ||
+          (level == 0 && matches.value(Matches::zncc, index) < 0.85F));
+}
+
+/// Sites `step` apart, centred on the range from `first` to `last` or as near as fits the image.
+std::pair<int, int> spread_over(int first, int last, int size, int side, int step) {
+  const int least = side / 2 + (size > side + 1 ? 1 : 0);
+  const int most = std::max(size - (side - side / 2) - 1, least);
+  first = std::clamp(first - step / 2, least, most);
+  last = std::clamp(last + step / 2, least, most);
+  return {first + (last - first) % step / 2, (last - first) / step + 1};
+}
+
+/// Well spread, from the better half by the strength of their patterns.
+std::vector<int> choose_seeds(const Anchors& anchors, int level, int count) {
+  const Matches matches = anchors.host_table.matches();
+  std::vector<int> open;
+  for (int index = 0; index < anchors.count(); ++index) {
+    if (anchors.trusted == 0 ? matches.work[index] != Work::closed
+                             : is_doubtful(matches, index, level)) {
+      open.push_back(index);
+    }
+  }
+  if (std::ssize(open) <= count) return open;
+  std::ranges::sort(
+      open, {}, [&](int index) { return std::pair(-matches.value(Matches::note, index), index); });
+  open.resize(std::max<std::size_t>(open.size() / 2, count));
+  std::ranges::sort(open);
+  std::vector<int> seeds(count);
+  for (int k = 0; k < count; ++k) seeds[k] = open[open.size() * (2 * k + 1) / (2 * count)];
+  return seeds;
+}
+
+}  // namespace
+
+Toolkit::Toolkit(Engine& engine, double prefilter, bool quintic)
+    : executor(engine, kernels::dic_subsets),
+      stages(engine),
+      preparation(stages, prefilter, quintic),
+      search(engine) {}
+
+double Anchors::share_above(double zncc) const {
+  const Matches matches = host_table.matches();
+  int good = 0;
+  for (int index = 0; index < count(); ++index) {
+    good += int{matches.is_trusted(index) && matches.value(Matches::zncc, index) >= zncc};
+  }
+  return good / std::max<double>(textured, 1);
+}
+
+Affine Anchors::trend() const {
+  const Matches matches = host_table.matches();
+  auto sum = Warp<double, 1>::identity();
+  Point2 middle;
+  for (int index = 0; index < count(); ++index) {
+    if (!matches.is_trusted(index)) continue;
+    const Affine warp = matches.load<1>(Matches::result, index);
+    sum =
+        Warp<double, 1>::from([&](int c, int k) { return sum.of[c][k] + warp.of[c][k] / trusted; });
+    middle.x += static_cast<double>(centre_of(grid, index).x) / trusted;
+    middle.y += static_cast<double>(centre_of(grid, index).y) / trusted;
+  }
+  return sum.moved(-middle.x, -middle.y).as<float, 1>();
+}
+
+std::optional<Affine> Anchors::motion_at(double x, double y) const {
+  const Guides near{grid, host_table.matches(), 1};
+  std::optional<Affine> motion;
+  double least = HUGE_VAL;
+  for (int reach = 1; !motion && trusted > 0; reach *= 4) {
+    near.each_near({static_cast<int>(x), static_cast<int>(y)}, reach, [&](int index, int, int) {
+      const Pixel centre = centre_of(grid, index);
+      const double distance = std::hypot(x - centre.x, y - centre.y);
+      if (distance >= least) return;
+      least = distance;
+      motion = near.matches.load<1>(Matches::result, index).moved(x - centre.x, y - centre.y);
+    });
+  }
+  return motion;
+}
+
+History History::then(Engine& engine, const Anchors& anchors) const {
+  if (anchors.trusted == 0) return *this;
+  History next{anchors, anchors, anchors.searched ? 0 : frames_unsearched + 1};
+  if (last.grid != anchors.grid) return next;
+
+  // The last step once more, as a map of the plane: exact for a steady turn.
+  const MatchTable predicted = anchors.host_table.download(engine);
+  const Matches matches = predicted.matches();
+  const Matches before = last.host_table.matches();
+  for (int index = 0; index < anchors.count(); ++index) {
+    if (!matches.is_trusted(index)) continue;
+    if (!before.is_trusted(index)) matches.round[index] = 0;
+    const auto now = matches.load<1>(Matches::result, index).as<double, 1>();
+    const auto earlier = before.load<1>(Matches::result, index).as<double, 1>();
+    matches.store(Matches::result, index,
+                  compose(compose(now, earlier.inverse()), now).as<float, 1>());
+  }
+  next.expected.table = predicted.upload(engine);
+  return next;
+}
+
+AnchorFinder::AnchorFinder(const Toolkit& tools, const Array& image, const Bordered* mask,
+                           const Box& region, int subset)
+    : tools_(tools),
+      pyramid_(tools.stages, image, 1, tools.preparation.blur),
+      levels_{tools.stages.reference(pyramid_.level(0), mask, 0, true)},
+      masked_(mask != nullptr),
+      region_(region) {
+  const auto [least, most] = std::minmax({reference().width, reference().height});
+  subset_ =
+      std::min(std::max(subset, least_subset), std::max(least * 2 / 3, std::min(subset, least)));
+  while (least >> (top_level_ + 1) >= 48 && most >> top_level_ > 160) ++top_level_;
+}
+
+Anchors AnchorFinder::find(Frame& frame, const History& history) {
+  Matcher finest = matcher(0, frame);
+  finest.start(history.expected.guides(), 2);
+  finest.solve();
+  finest.spread(true, 2);
+  const Anchors anchors = tally(finest, 0);
+  // What stays in doubt is looked for again now and then: it may only have been hidden.
+  const int usual = history.frames_unsearched < 8 ? history.last.doubtful : 0;
+  if (anchors.trusted > history.last.trusted / 2 &&
+      anchors.doubtful <= usual + 0.03 * anchors.textured) {
+    return anchors;
+  }
+
+  Anchors coarser;
+  for (int level = top_level_; level > 0; --level) {
+    Matcher coarse = matcher(level, frame);
+    coarser = complete(coarse, level, frame, coarser, history);
+  }
+  Anchors found = complete(finest, 0, frame, coarser, history);
+  found.searched = true;
+  return found;
+}
+
+const ReferencePlanes& AnchorFinder::planes(int level) {
+  if (masked_ && !weights_) {
+    const Plane plane = reference().plane();
+    const View weights(plane.origin, DType::f32, {plane.height, plane.width}, {plane.pitch, 1},
+                       reference().planes.location());
+    weights_.emplace(tools_.stages, Array(weights, nullptr), 1);
+  }
+  while (std::ssize(levels_) <= level) {
+    const int next = static_cast<int>(levels_.size());
+    levels_.push_back(tools_.stages.reference(
+        pyramid_.level(next), masked_ ? &weights_->level(next) : nullptr, 0.8F, false));
+  }
+  return levels_[level];
+}
+
+Matcher AnchorFinder::matcher(int level, Frame& frame) {
+  const ReferencePlanes& reference = planes(level);
+  const int side = level == 0 ? subset_ : coarse_subset;
+  const auto grid_at = [&](int step) {
+    const auto [left, columns] =
+        spread_over(region_.x0 >> level, region_.x1 >> level, reference.width, side, step);
+    const auto [top, rows] =
+        spread_over(region_.y0 >> level, region_.y1 >> level, reference.height, side, step);
+    return DicGrid{left, top, step, columns, rows};
+  };
+  DicGrid grid = grid_at(side);
+  if (grid.columns * grid.rows < 200) grid = grid_at(side / 2);
+  const Criteria criteria{.tolerance = level == 0 ? 0.02F : 0.05F,
+                          .iterations = 20,
+                          .min_zncc = least_guiding_zncc,
+                          .least_evidence = least_evidence,
+                          .least_pixels = std::max(side * side / 10.0F, 20.0F)};
+  return {tools_.executor,
+          {reference.plane(),
+           frame.spline(level).plane(),
+           frame.is_quintic(level),
+           {grid, nullptr, grid.columns * grid.rows, side},
+           1,
+           criteria}};
+}
+
+Anchors AnchorFinder::tally(const Matcher& matcher, int level) const {
+  Anchors anchors{matcher.task().sites.grid, matcher.table(),
+                  matcher.table().download(tools_.stages.engine())};
+  const Matches matches = anchors.host_table.matches();
+  for (int index = 0; index < anchors.count(); ++index) {
+    anchors.trusted += int{matches.is_trusted(index)};
+    anchors.textured += int{is_textured(matches, index)};
+    anchors.doubtful += int{is_doubtful(matches, index, level)};
+  }
+  return anchors;
+}
+
+Anchors AnchorFinder::complete(Matcher& matcher, int level, Frame& frame, const Anchors& coarser,
+                               const History& history) {
+  const auto attempt = [&](const Guides& guides, int reach) {
+    matcher.start(guides, reach);
+    matcher.solve();
+  };
+  if (coarser.trusted > 0) attempt(coarser.guides(0.5F), 4);
+  if (level > 0 && coarser.trusted <= coarser.doubtful * 4) {
+    attempt(history.expected.guides(static_cast<float>(1 << level)), 2 << level);
+  }
+  matcher.spread(true);
+  return search(matcher, level, frame, tally(matcher, level));
+}
+
+Anchors AnchorFinder::search(Matcher& matcher, int level, Frame& frame, Anchors anchors) {
+  const ReferencePlanes& reference = planes(level);
+  for (int tier = 0; tier < SeedSearch::tiers; ++tier) {
+    // At a coarse level holes and edges spoil many anchors.
+    const double doubt =
+        anchors.trusted == 0 ? 1 : anchors.doubtful / std::max<double>(anchors.textured, 1);
+    if (doubt < (tier == 2 ? 0.9 : level == 0 ? 0.05 : 0.25)) break;
+    const std::vector<int> seeds = choose_seeds(
+        anchors, level,
+        SeedSearch::seeds_within(tier, std::int64_t{reference.width} * reference.height,
+                                 doubt * search_budget));
+    if (seeds.empty()) break;
+    std::vector<Pixel> places(seeds.size());
+    std::ranges::transform(seeds, places.begin(),
+                           [&](int seed) { return centre_of(anchors.grid, seed); });
+    const auto starts = tools_.search.run(tier, reference, frame.level(level), places);
+
+    for (std::size_t rank = 0; rank < SeedSearch::candidates; ++rank) {
+      const MatchTable seeded = matcher.table().download(tools_.stages.engine());
+      for (std::size_t k = 0; k < seeds.size(); ++k) {
+        if (rank >= starts[k].size()) continue;
+        seeded.matches().store(Matches::start, seeds[k], starts[k][rank]);
+        seeded.matches().work[seeds[k]] = Work::pending;
+      }
+      matcher.solve_seeds(seeded, least_searched_evidence);
+    }
+    matcher.spread(true);
+    anchors = tally(matcher, level);
+  }
+  return anchors;
+}
+
+}  // namespace calotype::dic

@@ -1,0 +1,67 @@
+// The exact engine, and the reliability guide round it, for one set of subsets in one frame.
+#pragma once
+
+#include "cuda/dic/start_steps.hpp"
+#include "cuda/dic/subset_solver.hpp"
+#include "host/common/executor.hpp"
+#include "host/dic/images.hpp"
+#include "host/dic/match_table.hpp"
+
+namespace calotype::dic {
+
+/// A counter on the device, from 0.
+class Counter {
+ public:
+  explicit Counter(const Executor& executor);
+
+  std::uint64_t* get() const { return word_.data(); }
+  /// Waits for the stream.
+  int read() const { return static_cast<int>(executor_.read(word_.data())); }
+
+ private:
+  const Executor& executor_;
+  Buffer<std::uint64_t> word_;
+};
+
+class Matcher {
+ public:
+  struct Task {
+    Plane reference;
+    Plane spline;
+    bool quintic;
+    Sites sites;
+    int order;
+    Criteria criteria;
+  };
+
+  Matcher(const Executor& executor, const Task& task);
+
+  const Task& task() const { return task_; }
+  const MatchTable& table() const { return table_; }
+
+  /// Gives starts from the guides within `reach` of their steps. The first call must precede all
+  /// else; `barred` is for it.
+  void start(const Guides& guides, int reach, const DicStatus* barred = nullptr);
+  /// Solves the pending sites.
+  void solve();
+  /// Takes over a host table with further pending sites, and solves them to this evidence.
+  void solve_seeds(const MatchTable& seeded, float least_evidence);
+
+  /// On a grid: rounds in which sites start again from their neighbours, until none has news.
+  /// `doubt` includes the sites that have a match.
+  void spread(bool doubt, int most_rounds = 60000);
+  /// Sites without a match try another of the guides.
+  void retry(const Guides& guides);
+
+ private:
+  void solve(const std::int32_t* indices, int count, const Criteria& criteria);
+  void restart(const Guides& guides, bool own_guides, bool doubt, int most_rounds);
+
+  const Executor& executor_;
+  Task task_;
+  MatchTable table_;
+  bool started_ = false;
+  int round_ = 1;
+};
+
+}  // namespace calotype::dic

@@ -1,0 +1,18 @@
+#include "host/dic/twins.hpp"
+#include "host/dic/vector_team.hpp"
+
+namespace calotype::dic {
+
+template <Profile>
+[[gnu::flatten]] void sum_piece_of(const SectorJob& job, int piece) {
+  constexpr int count = TrialSums<float>::count;
+  with_method(job, [&]<class Kernel, class Forward>(Kernel, Forward) {
+    auto sums = sum_piece<VectorTeam, Kernel, Forward::value>(job, job.pieces[piece], 0, 1);
+    float* target = job.partial_sums + std::int64_t{piece} * count;
+    CALOTYPE_FOR(k, 0, count) target[k] = VectorTeam::sum(sums[k]);
+  });
+}
+
+template void sum_piece_of<twin_profile>(const SectorJob&, int);
+
+}  // namespace calotype::dic
