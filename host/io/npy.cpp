@@ -27,14 +27,7 @@ struct Header {
 
 /// The header is a Python dictionary: {'descr': '<f4', 'fortran_order': False, 'shape': (3, 4), }
 Header read_header(const InputFile& file) {
-  char start[signature.size() + 2];
-  file.read(start, sizeof start);
-  std::uint32_t length = 0;
-  file.read(&length, start[signature.size()] == 1 ? 2 : 4);
-  if (length > file.remaining()) file.refuse_as_truncated();
-  std::string text(length, '\0');
-  file.read(text.data(), length);
-
+  const std::string text = read_npy_header(file);
   const auto words_after = [&](std::string_view key, char last) {
     const std::size_t found = text.find(key);
     if (found == std::string::npos) file.refuse("the NumPy header has no '{}'", key);
@@ -107,15 +100,31 @@ Decoded decode_npy(const InputFile& file) {
           code == "b1" ? std::optional(1.0) : std::nullopt};
 }
 
-void write_npy(OutputFile& file, const View& array) {
-  std::string header = fmt::format("{{'descr': '<{}', 'fortran_order': False, 'shape': ({}{}), }}",
-                                   code_of(array.type()), fmt::join(array.shape(), ", "),
-                                   array.rank() == 1 ? "," : "");
+std::string read_npy_header(const InputFile& file) {
+  char start[signature.size() + 2];
+  file.read(start, sizeof start);
+  if (std::string_view(start, signature.size()) != signature)
+    file.refuse("this is not a NumPy file");
+  std::uint32_t length = 0;
+  file.read(&length, start[signature.size()] == 1 ? 2 : 4);
+  if (length > file.remaining()) file.refuse_as_truncated();
+  std::string text(length, '\0');
+  file.read(text.data(), length);
+  return text;
+}
+
+void write_npy_header(OutputFile& file, std::string_view descr, const Dims& shape) {
+  std::string header = fmt::format("{{'descr': {}, 'fortran_order': False, 'shape': ({}{}), }}",
+                                   descr, fmt::join(shape, ", "), shape.rank() == 1 ? "," : "");
   constexpr std::size_t preamble = signature.size() + 4;
   constexpr std::size_t alignment = 64;
   header.append(alignment - 1 - (preamble + header.size()) % alignment, ' ').push_back('\n');
-  file.write(std::string(signature) + '\1' + '\0' + static_cast<char>(header.size()) + '\0' +
-             header);
+  file.write(std::string(signature) + '\1' + '\0' + static_cast<char>(header.size() % 256) +
+             static_cast<char>(header.size() / 256) + header);
+}
+
+void write_npy(OutputFile& file, const View& array) {
+  write_npy_header(file, fmt::format("'<{}'", code_of(array.type())), array.shape());
   visit(array.type(), [&]<class T>(T) {
     file.write({reinterpret_cast<const char*>(array.span<T>().data()), array.bytes()});
   });

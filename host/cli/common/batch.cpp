@@ -30,8 +30,10 @@ class Batch {
                      ThreadPool& helpers) {
     ItemResult result;
     try {
-      const Outcome outcome = read_and_compute(item, turn, helpers, result.seconds);
-      const Stopwatch watch;
+      Outcome outcome = read_and_compute(item, turn, helpers, result.seconds);
+      Stopwatch watch;
+      if (outcome.wait) outcome = outcome.wait();
+      result.seconds.compute += watch.lap();
       io::OutputSet files(recipe);
       outcome.write(files, helpers);
       files.commit();

@@ -6,6 +6,7 @@
 #include <cstdio>
 #include <new>
 
+#include "host/common/text_lists.hpp"
 #include "host/io/input_file.hpp"
 #include "runtime/thread_pool.hpp"
 
@@ -17,7 +18,9 @@ Parser parser_for(Command& command, Call& call) {
   parser.section("Options");
   command.declare(parser);
   parser.section("Common options");
-  parser.add_text("device", "NAME", call.device_name, "cpu (the default), cuda or cuda:N");
+  parser.add_text("device", "NAME", call.device_name,
+                  fmt::format("cpu (the default), cuda or cuda:N{}",
+                              command.takes_several_devices() ? "; or a comma list" : ""));
   parser.add({"threads",
               call.threads,
               {0, Device::max_threads},
@@ -32,10 +35,15 @@ Parser parser_for(Command& command, Call& call) {
 
 }  // namespace
 
-Device Call::device() const {
-  Device device = Device::parse(device_name);
-  device.threads = threads;
-  return device;
+Device Call::device() const { return devices().front(); }
+
+std::vector<Device> Call::devices() const {
+  std::vector<std::string_view> names = split_list(device_name);
+  if (names.empty()) names.emplace_back(device_name);
+  std::vector<Device> list(names.size());
+  std::ranges::transform(names, list.begin(), Device::parse);
+  for (Device& each : list) each.threads = threads;
+  return list;
 }
 
 Call parse_call(Command& command, const std::vector<std::string>& words, Call call) {
@@ -49,7 +57,10 @@ Call parse_call(Command& command, const std::vector<std::string>& words, Call ca
   Parser parser = parser_for(command, call);
   call.arguments = parser.read_words(own);
   if (!call.config.empty()) parser.read_config(call.config);
-  call.device();  // A wrong name is a wrong call for every command.
+  if (call.devices().size() > 1 && !command.takes_several_devices()) {
+    fail(Error::Kind::invalid_option, "--device must name one device for {}, not '{}'",
+         command.usage().name, call.device_name);
+  }
   return call;
 }
 

@@ -24,7 +24,9 @@ struct Call {
   bool help = false;
   std::vector<std::string> arguments;
 
+  /// The first of `devices`.
   Device device() const;
+  std::vector<Device> devices() const;
 };
 
 /// The texts of a command's help.
@@ -46,6 +48,8 @@ class Command {
   virtual void declare(Parser& /*parser*/) {}
   /// Offered the words after "--". Unless it takes them, they are plain arguments.
   virtual bool take_inner_command(const std::vector<std::string>& /*words*/) { return false; }
+  /// Whether --device may be a comma list.
+  virtual bool takes_several_devices() const { return false; }
   virtual Status run(const Call& call) = 0;
 };
 

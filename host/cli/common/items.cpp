@@ -106,7 +106,7 @@ void check_outputs(const std::vector<Item>& items) {
 }
 
 std::string recipe_of(const Item& item, const std::string& options) {
-  std::string recipe = options;
+  std::string recipe = options + item.history;
   for (const fs::path& input : item.inputs) {
     std::error_code ignored;
     recipe += fmt::format(" {} {}", fs::file_size(input, ignored),

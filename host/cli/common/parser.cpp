@@ -86,6 +86,15 @@ void Parser::add_list(std::string name, std::string placeholder, std::vector<std
   settings_.push_back({section_, std::move(name), std::move(placeholder), std::move(help), set});
 }
 
+void Parser::add_texts(std::string name, std::string placeholder, std::vector<std::string>& values,
+                       std::string help) {
+  const auto set = [&values](const std::string& text, bool again) {
+    if (!again) values.clear();
+    values.push_back(text);
+  };
+  settings_.push_back({section_, std::move(name), std::move(placeholder), std::move(help), set});
+}
+
 std::vector<std::string> Parser::read_words(const std::vector<std::string>& words) {
   po::options_description known;
   for (const Setting& setting : settings_) {

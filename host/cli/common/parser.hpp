@@ -25,6 +25,9 @@ class Parser {
   /// May be repeated, or hold a comma list. Giving it replaces what `values` held.
   void add_list(std::string name, std::string placeholder, std::vector<std::string>& values,
                 std::string help);
+  /// May be repeated; each text stays whole. Giving it replaces what `values` held.
+  void add_texts(std::string name, std::string placeholder, std::vector<std::string>& values,
+                 std::string help);
 
   /// Returns the words that are not options.
   std::vector<std::string> read_words(const std::vector<std::string>& words);

@@ -14,15 +14,6 @@ namespace {
 
 using State = ItemResult::State;
 
-Json options_json(const std::vector<Option>& options) {
-  Json object = Json::object();
-  for (const Option& option : options) {
-    const Option::Value held = option.text().empty() ? Option::Value() : option.value();
-    object.add(option.name(), std::visit([](auto value) { return Json(value); }, held));
-  }
-  return object;
-}
-
 Json item_json(const Item& item, const ItemResult& result) {
   constexpr std::array state_names{"done", "skipped", "failed"};
   Json object = Json::object();
@@ -90,9 +81,20 @@ std::string findings(const Report& report) {
 
 }  // namespace
 
+Json options_json(const std::vector<Option>& options) {
+  Json object = Json::object();
+  for (const Option& option : options) {
+    const Option::Value held = option.text().empty() ? Option::Value() : option.value();
+    object.add(option.name(), std::visit([](auto value) { return Json(value); }, held));
+  }
+  return object;
+}
+
 void PipelineCommand::declare(Parser& parser) {
   parser.section("Files");
-  parser.add_text("output,o", "PATH", output_, "where the results go (required)");
+  parser.add_text("output,o", "PATH", output_,
+                  default_output({}).empty() ? "where the results go (required)"
+                                             : "where the results go, if not beside the inputs");
   declare_files(parser);
   parser.add({"resume", resume_, "skip what is done already, from the same inputs and options"});
   parser.section("Options");
@@ -101,13 +103,14 @@ void PipelineCommand::declare(Parser& parser) {
 
 Status PipelineCommand::run(const Call& call) {
   const Stopwatch watch;
+  if (output_.empty()) output_ = default_output(call);
   if (output_.empty()) fail(Error::Kind::invalid_option, "say where the results go, with -o");
-  const std::vector<Item> work = items(call);
+  const std::vector<Item> work = items_to_write(call);
   check_outputs(work);
 
   const Context context(call.device());
   const Json recorded = options_json(options());
-  const std::vector<ItemResult> results = run_batch(work, plan(context),
+  const std::vector<ItemResult> results = run_batch(work, plan_to_write(context, call),
                                                     {.threads = context.device().threads,
                                                      .options = recorded.text() + input_roles(),
                                                      .resume = resume_,

@@ -11,6 +11,9 @@
 
 namespace calotype::cli {
 
+/// An object of the options' names and values.
+Json options_json(const std::vector<Option>& options);
+
 /// A command that reads, computes and writes. It says what its items are and how one is done, and
 /// gets -o, --resume, batches, the report and `bench -- COMMAND` from here.
 class PipelineCommand : public Command {
@@ -31,6 +34,12 @@ class PipelineCommand : public Command {
   /// For --resume, where one file could be given for several purposes: a text that tells them
   /// apart.
   virtual std::string input_roles() const { return {}; }
+  /// For a series, whose items depend on each other: the work and the plan of a real run. `items`
+  /// and `plan` then give only what `bench` and `tune` repeat.
+  virtual std::vector<Item> items_to_write(const Call& call) { return items(call); }
+  virtual Read plan_to_write(const Context& context, const Call& /*call*/) { return plan(context); }
+  /// Where the results go without -o. Empty if -o is required.
+  virtual std::string default_output(const Call& /*call*/) const { return {}; }
   std::filesystem::path output() const { return output_; }
 
  private:

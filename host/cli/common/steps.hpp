@@ -27,8 +27,12 @@ struct Item {
   /// Every file that the result depends on. The first names the item in messages.
   std::vector<std::filesystem::path> inputs;
   std::vector<std::filesystem::path> outputs;
+  /// Where the first input holds several items, which one this is: "page 3".
+  std::string part = {};
+  /// In a series, a digest of the earlier items that the result depends on.
+  std::string history = {};
 
-  std::string name() const { return inputs.front().string(); }
+  std::string name() const { return inputs.front().string() + (part.empty() ? "" : ": " + part); }
 };
 
 struct Outcome {
@@ -37,6 +41,9 @@ struct Outcome {
   std::vector<Array> arrays;
   /// Writes the item's outputs. It does not use the context.
   std::function<void(io::OutputSet& files, ThreadPool& threads)> write = {};
+  /// For work that has only been handed to one of several devices, in place of all the above. A
+  /// batch calls it for the outcome once the next item has its turn.
+  std::function<Outcome()> wait = {};
 };
 
 using Compute = std::function<Outcome(const Progress& progress)>;

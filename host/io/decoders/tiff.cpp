@@ -9,6 +9,7 @@
 #include "calotype/interop/element_type.hpp"
 
 #include "host/io/decoders/decoders.hpp"
+#include "host/io/image_stack.hpp"
 
 namespace calotype::io {
 namespace {
@@ -178,18 +179,52 @@ Array read_rendered(const Tiff& tiff, bool grey) {
           pixels.owner()};
 }
 
+Array read_current_page(const Tiff& tiff, const InputFile& file) {
+  check_claims(tiff, file);
+  const int meaning = tiff.field<std::uint16_t>(TIFFTAG_PHOTOMETRIC, PHOTOMETRIC_MINISBLACK);
+  const bool grey = meaning == PHOTOMETRIC_MINISBLACK || meaning == PHOTOMETRIC_MINISWHITE;
+  if (tiff.bits() < 8 || (!grey && meaning != PHOTOMETRIC_RGB)) return read_rendered(tiff, grey);
+  Array samples = read_samples(tiff, sample_type(tiff, file));
+  if (meaning == PHOTOMETRIC_MINISWHITE) invert_grey(samples);
+  return samples;
+}
+
 }  // namespace
 
 Decoded decode_tiff(const InputFile& file) {
   const Tiff tiff(file);
   refuse_stack(tiff, file);
-  check_claims(tiff, file);
-  const int meaning = tiff.field<std::uint16_t>(TIFFTAG_PHOTOMETRIC, PHOTOMETRIC_MINISBLACK);
-  const bool grey = meaning == PHOTOMETRIC_MINISBLACK || meaning == PHOTOMETRIC_MINISWHITE;
-  if (tiff.bits() < 8 || (!grey && meaning != PHOTOMETRIC_RGB)) return {read_rendered(tiff, grey)};
-  const Array samples = read_samples(tiff, sample_type(tiff, file));
-  if (meaning == PHOTOMETRIC_MINISWHITE) invert_grey(samples);
-  return {samples};
+  return {read_current_page(tiff, file)};
+}
+
+std::vector<std::uint64_t> list_pages(const std::filesystem::path& path) {
+  const InputFile file(path);
+  if (const std::string start = file.peek(2); start != "II" && start != "MM") return {};
+  const Tiff tiff(file);
+  const std::int64_t width = tiff.width();
+  std::vector<std::uint64_t> pages{TIFFCurrentDirOffset(tiff)};
+  while (TIFFLastDirectory(tiff) == 0) {
+    if (TIFFReadDirectory(tiff) == 0) {
+      pages.push_back(file.size());
+      break;
+    }
+    // Some writers do not mark the thumbnail that follows a lone image.
+    const bool is_thumbnail =
+        pages.size() == 1 && TIFFLastDirectory(tiff) != 0 && tiff.width() < width;
+    const auto kind = tiff.field<std::uint32_t>(TIFFTAG_SUBFILETYPE);
+    if (!is_thumbnail && (kind & (FILETYPE_REDUCEDIMAGE | FILETYPE_MASK)) == 0) {
+      pages.push_back(TIFFCurrentDirOffset(tiff));
+    }
+  }
+  if (pages.size() == 1) pages.clear();
+  return pages;
+}
+
+Array read_page(const std::filesystem::path& path, std::uint64_t offset) {
+  const InputFile file(path);
+  const Tiff tiff(file);
+  if (TIFFSetSubDirectory(tiff, offset) == 0) file.refuse("the TIFF is truncated or damaged");
+  return read_current_page(tiff, file);
 }
 
 }  // namespace calotype::io
