@@ -6,6 +6,7 @@
 
 #include "host/cli/clean/clean.hpp"
 #include "host/cli/convolve/convolve.hpp"
+#include "host/cli/dic/dic.hpp"
 #include "host/cli/edges/edges.hpp"
 #include "runtime/fail.hpp"
 
@@ -20,6 +21,11 @@ std::vector<Pipeline> pipelines(const std::vector<std::string>& names) {
        convolve_tuning,
        demonstrate_convolve},
       {"clean", {make_clean_command}, clean_benchmark, clean_tuning, demonstrate_clean},
+      {"dic",
+       {make_dic_command, make_strain_command, make_track_command},
+       dic_benchmark,
+       dic_tuning,
+       demonstrate_dic},
   };
   if (names.empty()) return all;
 
