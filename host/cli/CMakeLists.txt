@@ -14,9 +14,13 @@ calotype_add_library(cli
           convolve/fits_outputs.cpp convolve/frame_options.cpp convolve/kernel_options.cpp
           convolve/subtract_command.cpp convolve/tuning.cpp
           convolve/workloads.cpp
+          dic/dic_command.cpp dic/records.cpp dic/region_options.cpp dic/series.cpp
+          dic/series_solver.cpp dic/shapes.cpp dic/strain_command.cpp
+          dic/benchmark.cpp dic/demonstration.cpp dic/measures.cpp dic/track_command.cpp
+          dic/track_series.cpp dic/tuning.cpp dic/workloads.cpp
           edges/benchmark.cpp edges/command.cpp edges/demonstration.cpp edges/frames.cpp
           edges/measures.cpp edges/outputs.cpp edges/tuning.cpp
-  LINKS calotype calotype_io calotype_scenes calotype_tune Boost::program_options
+  LINKS calotype calotype_dic calotype_io calotype_scenes calotype_tune Boost::program_options
   USES nlohmann_json::nlohmann_json)
 # Nothing here touches a pixel, so compile time counts for more than run time.
 target_compile_options(calotype_cli PRIVATE $<$<CONFIG:Release>:-O1>)

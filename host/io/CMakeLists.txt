@@ -8,6 +8,7 @@ calotype_add_library(io
           decoders/bmp.cpp decoders/jpeg.cpp decoders/png.cpp decoders/pnm.cpp decoders/tiff.cpp
           dic/field_tables.cpp dic/gauge_history.cpp dic/pictures.cpp dic/point_table.cpp
           dic/read_field.cpp
+          dic/track_pictures.cpp dic/track_report.cpp
           edges/pictures.cpp edges/read.cpp edges/write.cpp
           fits/encoding.cpp fits/file.cpp fits/hdu.cpp fits/header.cpp fits/wcs.cpp fits/writer.cpp
   LINKS calotype calotype_dic Calotype::Cfitsio Calotype::OpenCV)
