@@ -1,3 +1,4 @@
 calotype_add_library(scenes
-  SOURCES kernels.cpp radio_field.cpp shapes.cpp speckles.cpp star_field.cpp texture.cpp
+  SOURCES block_scene.cpp block_score.cpp kernels.cpp radio_field.cpp shapes.cpp speckles.cpp
+          star_field.cpp texture.cpp
   LINKS calotype_convolve)
