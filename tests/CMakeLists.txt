@@ -12,7 +12,7 @@ if(CALOTYPE_HAS_CUDA)
 endif()
 target_include_directories(calotype_tests SYSTEM PRIVATE ${CALOTYPE_RAPIDCHECK_INCLUDE})
 target_link_libraries(calotype_tests PRIVATE
-  calotype calotype_cli calotype_internal calotype_kernels nlohmann_json::nlohmann_json
+  calotype calotype_cli calotype_internal calotype_kernels Eigen3::Eigen nlohmann_json::nlohmann_json
   GTest::gmock GTest::gtest_main ${CALOTYPE_RAPIDCHECK_LIBRARY})
 add_dependencies(calotype_tests calotype_program)  # tests/cli runs it.
 target_link_options(calotype_tests PRIVATE -static-libstdc++ -static-libgcc)

@@ -46,6 +46,8 @@ class SectorAdvance {
     } else {
       // Less damping than this would only repeat the trial.
       state_.damping = max(10 * state_.damping, 0.1);
+      state_.stride = min(state_.stride, 1.0);
+      CALOTYPE_FOR(k, 0, 6) state_.last_step[k] = 0;
     }
 
     if (!propose(first)) return leave_level(TrackStatus::singular);
@@ -53,7 +55,8 @@ class SectorAdvance {
     if (state_.step_size < (finest ? job_.precision : max(job_.precision, 0.02))) {
       return leave_level(TrackStatus::ok);
     }
-    if (state_.level_iterations >= job_.iterations || state_.damping >= 1e9) {
+    if (state_.level_iterations >= (finest ? job_.iterations : min(job_.iterations, 15)) ||
+        state_.damping >= 1e9) {
       leave_level(TrackStatus::iteration_limit);
     }
   }
@@ -127,7 +130,7 @@ class SectorAdvance {
     });
     factors.solve(step);
     if (!check) return true;
-    const DicStatus texture = Texture(pattern).status(0);
+    const DicStatus texture = Texture(pattern).status({});
     return factors.condition > 3 * state_.damping && texture != DicStatus::flat &&
            (texture == DicStatus::ok || job_.model.parameters() == 1);
   }
@@ -137,7 +140,8 @@ class SectorAdvance {
     if (!solve(first, step)) return false;
     const double scale = 1 << state_.level;
     const double radius = shape_.radius / scale;
-    // A finite difference underrates a fine pattern's slope, and steps then swing to and fro.
+    // A finite difference underrates a fine pattern's slope, and steps then swing to and fro; noise
+    // overrates it, and they creep. The secant through the last two steps mends both.
     double overlap = 0;
     double previous = 0;
     CALOTYPE_FOR(k, 0, 6) {
@@ -147,7 +151,7 @@ class SectorAdvance {
       state_.last_step[k] = step[k];
     }
     if (overlap < 0) state_.stride /= 1 - max(overlap / previous, -1.0);
-    if (overlap > 0) state_.stride = min(state_.stride / (1 - min(overlap / previous, 0.5)), 1.0);
+    if (overlap > 0) state_.stride = min(state_.stride / (1 - min(overlap / previous, 0.75)), 4.0);
     CALOTYPE_FOR(k, 0, 6) step[k] *= state_.stride * (k < 2 ? scale : 1);
 
     if (job_.forward) {

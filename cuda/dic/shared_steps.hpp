@@ -163,13 +163,13 @@ struct JudgeShared {
         sums_from<PatternSums<float, Order>>([&](int k) { return *pattern_sums.at(k, index); }));
     const Warp<float, Order> warp = matches.load<Order>(Matches::start, index);
     if (texture.energy == 0 || texture.pixels < criteria.least_pixels) {
-      matches.status[index] = texture.status(criteria.least_pixels);
+      matches.status[index] = texture.status(criteria);
       matches.work[index] = Work::closed;
       return;
     }
     // Backgrounds are large, and not worth the exact engine's time.
     if (!is_number(warp.of[0][0]) || (texture.looks_like_noise() && zncc < 0.3F)) {
-      const DicStatus barred = texture.status(criteria.least_pixels);
+      const DicStatus barred = texture.status(criteria);
       matches.status[index] = barred == DicStatus::ok ? texture.unmatched() : barred;
       matches.work[index] = Work::idle;
       return;
@@ -179,7 +179,7 @@ struct JudgeShared {
         matches.value(Matches::note, index) < settled,
         sites.lands_in(frame, sites.centre(index), warp), false};
     const Verdict verdict = judge(texture, attempt, 2 * warp.terms, criteria);
-    if (verdict.status != DicStatus::ok || texture.status(0) != DicStatus::ok ||
+    if (verdict.status != DicStatus::ok || texture.status(criteria) != DicStatus::ok ||
         departs(index, warp)) {
       return;
     }

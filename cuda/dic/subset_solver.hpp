@@ -41,7 +41,7 @@ class SubsetSolver {
     const PatternSums<float, Order> pattern = sum_pattern();
     const Texture texture(pattern);
     const NormalEquations<float, Order> equations(pattern);
-    DicStatus barred = texture.status(job_.criteria.least_pixels);
+    DicStatus barred = texture.status(job_.criteria);
     if (barred == DicStatus::ok && !(equations.condition() > 1e-5F)) barred = DicStatus::flat;
     if (barred != DicStatus::ok) return close(barred);
 
@@ -55,11 +55,14 @@ class SubsetSolver {
       const Comparison<float, Order> comparison(pattern, sum_match(warp, level));
       const Map step = equations.solve(comparison.pull);
       level += comparison.mean;
+      const float gain = comparison.zncc - attempt.zncc;
       attempt.zncc = comparison.zncc;
       warp = compose(warp, step.inverse());
       attempt.converged = step.size(radius) < job_.criteria.tolerance;
       // Hopeless attempts are most of the cost of a frame that has any.
-      const bool hopeless = !(attempt.zncc > min(0.1F * iteration, 0.5F) - 0.05F);
+      const bool hopeless =
+          !(attempt.zncc > min(0.1F * iteration, 0.5F) - 0.05F) ||
+          (iteration >= 2 && attempt.zncc + 10 * abs(gain) < job_.criteria.min_zncc);
       if (attempt.converged || hopeless || !(warp.distance(start, radius) < 2 * radius)) break;
     }
 

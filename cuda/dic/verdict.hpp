@@ -16,6 +16,8 @@ struct Criteria {
   /// Of a match that stands on its own: see Texture::evidence.
   float least_evidence;
   float least_pixels;
+  /// A point further off its pattern than this is only an extrapolation: see Texture::offset.
+  float most_offset = __builtin_huge_valf();
 };
 
 /// What a subset's own pixels say of it.
@@ -28,13 +30,27 @@ struct Texture {
     const float skew = 2 * xx / energy - 1;
     const float shear = 2 * sums.hessian(0, 0, 1, 0) / energy;
     weakest = (1 - sqrt(skew * skew + shear * shear)) / 2;
+
+    // Where in the subset the gradient lies: its mean place, and its covariance with a pixel's own.
+    const auto moment = [&](int term, int other) {
+      return (sums.hessian(0, term, 0, other) + sums.hessian(1, term, 1, other)) / energy;
+    };
+    const float x = moment(0, 1);
+    const float y = moment(0, 2);
+    const float wide = moment(1, 1) - x * x + 1.0F / 12;
+    const float slant = moment(1, 2) - x * y;
+    const float tall = moment(2, 2) - y * y + 1.0F / 12;
+    const float determinant = wide * tall - slant * slant;
+    area = min(pixels, 12 * sqrt(determinant));
+    offset = sqrt((tall * x * x - 2 * slant * x * y + wide * y * y) / determinant);
   }
 
   /// The status if no start could change it, or else ok.
-  CALOTYPE_SHARED DicStatus status(float least_pixels) const {
-    if (pixels < least_pixels) return DicStatus::masked;
+  CALOTYPE_SHARED DicStatus status(const Criteria& criteria) const {
+    if (pixels < criteria.least_pixels) return DicStatus::masked;
     if (!(spread > 1e-6F * squares && energy > 0)) return DicStatus::flat;
-    return weakest < 0.005F ? DicStatus::one_directional : DicStatus::ok;
+    if (weakest < 0.005F) return DicStatus::one_directional;
+    return offset > criteria.most_offset ? DicStatus::flat : DicStatus::ok;
   }
 
   /// White noise has 1.8 times as much gradient as variance; speckles of 3 pixels have under 1.
@@ -46,10 +62,12 @@ struct Texture {
   }
 
   /// Minus the log of the chance that unrelated patterns correlate so well: (1 - zncc^2)^(n / 2),
-  /// with n the number of independent speckles less the fitted parameters.
+  /// with n the number of independent speckles less the fitted parameters. A very close match
+  /// also needs their faint fine detail to agree, which raises n.
   CALOTYPE_SHARED float evidence(float zncc, int unknowns) const {
-    const float speckles = min(pixels * energy / (6.3F * spread), pixels / 4);
-    return -0.5F * max(speckles - unknowns - 2, 2.0F) * ::logf(max(1 - zncc * zncc, 1e-7F));
+    const float speckles = area * min(energy / (6.3F * spread), 0.25F);
+    const float depth = -::logf(max(1 - zncc * zncc, 1e-7F));
+    return 0.5F * max(speckles * max(depth / 3, 1.0F) - unknowns - 2, 2.0F) * depth;
   }
 
   /// The status of a subset that found no match.
@@ -63,6 +81,9 @@ struct Texture {
   /// The sum of the squared gradient, and the share of it in the weakest direction.
   float energy;
   float weakest;
+  /// Of the part that has a pattern; and how many of its standard deviations it is off the centre.
+  float area;
+  float offset;
 };
 
 /// Where a solver ended.
@@ -88,7 +109,10 @@ CALOTYPE_SHARED Verdict judge(const Texture& texture, const Attempt& attempt, in
   if (!attempt.inside) return {DicStatus::outside, false};
   if (texture.slides(zncc)) return {DicStatus::one_directional, false};
   if (!(attempt.sigma < most_sigma)) return {DicStatus::flat, false};
-  if (!attempt.converged) return {DicStatus::not_converged, false};
+  if (!attempt.converged) {
+    return {zncc < criteria.min_zncc ? DicStatus::low_correlation : DicStatus::not_converged,
+            false};
+  }
   const bool trusted = texture.evidence(zncc, unknowns) >= criteria.least_evidence;
   const bool valid = zncc >= criteria.min_zncc && (trusted || attempt.as_expected);
   return {valid ? DicStatus::ok : DicStatus::low_correlation, trusted};

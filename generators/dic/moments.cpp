@@ -82,8 +82,11 @@ class Moments : public KernelGenerator<Moments> {
         .parallel(tile)
         .never_partition_all();
     accumulate(across_sums_, {moments, x_}, across, lanes, {cell_.x, cell_.y});
-    dealt_.compute_at(moments, y_).unroll(x_, 4, TailStrategy::RoundUp);
+    dealt_.compute_at(moments, y_)
+        .hoist_storage(moments, tile)
+        .unroll(x_, 4, TailStrategy::RoundUp);
     down_.compute_at(moments, y_)
+        .hoist_storage(moments, tile)
         .align_storage(x_, lanes)
         .split(x_, x_, xi, down, TailStrategy::RoundUp)
         .reorder(xi, power_, x_)
@@ -91,6 +94,7 @@ class Moments : public KernelGenerator<Moments> {
         .unroll(xi);
     accumulate(down_sums_, {down_, power_}, down, lanes, {tap_.x});
     products_.compute_at(moments, product_)
+        .hoist_storage(moments, tile)
         .align_storage(x_, lanes)
         .vectorize(x_, lanes, TailStrategy::RoundUp)
         .never_partition({y_, product_});

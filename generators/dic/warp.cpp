@@ -58,18 +58,23 @@ class Warp : public KernelGenerator<Warp> {
 
   void schedule_cpu() {
     const Var xi("xi");
+    const Var strip("strip");
     grey_.schedule(get_target());
     warped.split(x_, x_, xi, lanes_, TailStrategy::RoundUp)
         .reorder(xi, c_, x_, y_)
         .vectorize(xi)
         .unroll(c_)
-        .parallel(y_, knobs["rows"], TailStrategy::GuardWithIf);
+        .split(y_, strip, y_, knobs["rows"], TailStrategy::GuardWithIf)
+        .parallel(strip);
     along_.compute_root()
         .reorder(x_, c_, y_)
         .vectorize(x_, lanes_, TailStrategy::RoundUp)
         .parallel(y_, knobs["rows"], TailStrategy::GuardWithIf);
     cells_.compute_root().vectorize(x_, lanes_, TailStrategy::RoundUp);
-    field_.compute_at(warped, y_).vectorize(x_, lanes_, TailStrategy::RoundUp).unroll(c_);
+    field_.compute_at(warped, y_)
+        .hoist_storage(warped, strip)
+        .vectorize(x_, lanes_, TailStrategy::RoundUp)
+        .unroll(c_);
     samples_.compute_at(warped, x_).bound(lane_, 0, lanes_).vectorize(lane_);
     samples_.update().reorder(lane_, steep_).vectorize(lane_);
   }

@@ -70,7 +70,7 @@ double Anchors::share_above(double zncc) const {
   const Matches matches = host_table.matches();
   int good = 0;
   for (int index = 0; index < count(); ++index) {
-    good += int{matches.is_trusted(index) && matches.value(Matches::zncc, index) >= zncc};
+    good += int{is_textured(matches, index) && matches.value(Matches::zncc, index) >= zncc};
   }
   return good / std::max<double>(textured, 1);
 }
@@ -189,8 +189,8 @@ Matcher AnchorFinder::matcher(int level, Frame& frame) {
     return DicGrid{left, top, step, columns, rows};
   };
   DicGrid grid = grid_at(side);
-  if (grid.columns * grid.rows < 200) grid = grid_at(side / 2);
-  const Criteria criteria{.tolerance = level == 0 ? 0.02F : 0.05F,
+  if (grid.columns * grid.rows < 100) grid = grid_at(side / 2);
+  const Criteria criteria{.tolerance = 0.1F,
                           .iterations = 20,
                           .min_zncc = least_guiding_zncc,
                           .least_evidence = least_evidence,

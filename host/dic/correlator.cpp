@@ -144,17 +144,22 @@ class Correlator::Plan {
     return anchors.share_above(options_.min_zncc + 0.3 * (1 - options_.min_zncc));
   }
 
+  /// An anchor or two at the specimen's rim come and go by chance.
+  bool has_decayed(const Series& series, const Anchors& anchors) const {
+    const double margin = std::clamp(2.5 / std::max(anchors.textured, 1), 0.03, 0.3);
+    return health_of(anchors) < series.health - margin;
+  }
+
   /// Finds the frame's anchors, against a newer reference if that is asked for or does better.
   Anchors follow(Series& series, Frame& frame) {
     if (options_.reference == DicOptions::Reference::previous && series.candidate)
       series = moved_on(series);
     Anchors anchors = series.leg->find_anchors(frame, series.history);
-    const double health = health_of(anchors);
-    if (!series.candidate || health >= series.health - health_margin) return anchors;
+    if (!series.candidate || !has_decayed(series, anchors)) return anchors;
 
     Series newer = moved_on(series);
     Anchors again = newer.leg->find_anchors(frame, newer.history);
-    if (health_of(again) <= (health + series.health) / 2) return anchors;
+    if (health_of(again) <= (health_of(anchors) + series.health) / 2) return anchors;
     series = std::move(newer);
     return again;
   }
@@ -165,8 +170,7 @@ class Correlator::Plan {
     // A spoilt frame would lose its points for good. Damage that a newer reference does not mend,
     // such as a crack, lowers the standard instead.
     if (frame.anchors.trusted == 0 || health < 0.5 * series.health) return;
-    const bool decayed = health < series.health - health_margin;
-    series.health = decayed ? health : std::max(series.health, health);
+    series.health = has_decayed(series, frame.anchors) ? health : std::max(series.health, health);
     if (field && options_.reference == DicOptions::Reference::previous) {
       frame.field =
           transfer(*field, [&](const Array& array) { return engine_.copy_to_device(array); });
@@ -209,8 +213,6 @@ class Correlator::Plan {
     count_statuses(on_host(engine_, field.status).span<const std::uint8_t>(), field.report);
     return field;
   }
-
-  static constexpr double health_margin = 0.03;
 
   Context context_;
   Engine& engine_;

@@ -24,7 +24,8 @@ Criteria criteria_of(const DicOptions& options) {
           .least_evidence = 9,
           // A square corner of the mask leaves a little less than a quarter.
           .least_pixels =
-              std::max(0.15F * options.subset * options.subset, 6.0F * terms_of(options.order))};
+              std::max(0.15F * options.subset * options.subset, 6.0F * terms_of(options.order)),
+          .most_offset = 4};
 }
 
 }  // namespace

@@ -14,17 +14,16 @@ namespace {
 
 /// The pixels whose x and y are multiples of 2^level, in that level's coordinates. Long rows are
 /// cut, so that the warps of a block share them.
-Sector at_level(const Sector& sector, int level, int longest) {
+void take_level(const Sector& sector, int level, int longest, Sector& result) {
   const int factor = 1 << level;
-  Sector result;
+  result.clear();
   for (const Span& span : sector) {
-    if (span.y % factor != 0) continue;
-    const int end = (span.end + factor - 1) / factor;
-    for (int begin = (span.begin + factor - 1) / factor; begin < end; begin += longest) {
-      result.push_back({span.y / factor, begin, std::min(begin + longest, end)});
+    if ((span.y & (factor - 1)) != 0) continue;
+    const int end = (span.end + factor - 1) >> level;
+    for (int begin = (span.begin + factor - 1) >> level; begin < end; begin += longest) {
+      result.push_back({span.y >> level, begin, std::min(begin + longest, end)});
     }
   }
-  return result;
 }
 
 double radius_of(const Sector& sector, Point2 centre) {
@@ -48,12 +47,13 @@ SectorFitter::SectorFitter(Engine& engine, const TrackOptions& options, std::vec
   const int piece_pixels = engine.knob(kernels::dic_sectors, "piece");
   std::vector<Span> spans;
   std::vector<Piece> pieces;
+  Sector rows;
   for (int level = options.pyramid_start; level <= options.pyramid_stop;
        level += options.pyramid_step) {
     const int least =
         (level == options.pyramid_start ? 2 : 10) * parameter_count(options.model) + 2;
     for (int sector = 0; sector < std::ssize(sectors_); ++sector) {
-      const Sector rows = at_level(sectors_[sector], level, piece_pixels / 8);
+      take_level(sectors_[sector], level, piece_pixels / 8, rows);
       if (pixels_in(rows) < least) continue;
       top_level_ = level;
       shapes_[sector].first_piece[level] = static_cast<int>(pieces.size());

@@ -53,7 +53,7 @@ SharedKernels::SharedKernels(Engine& engine, const DicOptions& options)
 bool SharedEngine::pays(const DicOptions& options, const DicGrid& grid) {
   const double rim = static_cast<double>(options.subset) / grid.step;
   const double overhead = (1 + rim / grid.columns) * (1 + rim / grid.rows);
-  return options.tolerance >= 5e-4 && 3 * grid.step <= options.subset &&
+  return options.tolerance >= 5e-4 && 2 * grid.step <= options.subset &&
          4 * overhead * pass_cost(options.subset, grid.step) < exact_cost(options.subset);
 }
 

@@ -177,14 +177,16 @@ class Tracker::Plan {
     std::vector<Sector> sectors(courses_.size());
     std::vector<Point2> centres(courses_.size());
     const bool first = !fitter_;
-    engine_.threads().parallel_for(std::ssize(courses_), [&](std::int64_t index, int) {
+    const auto place = [&](std::int64_t index, int) {
       const Course& course = courses_[index];
       centres[index] = course.centre();
       if (course.lost) return;
       sectors[index] =
           first ? course.pixels
                 : moved(course.pixels, course.first_centre, course.placement, width_, height_);
-    });
+    };
+    for (std::int64_t index = 0; first && index < std::ssize(courses_); ++index) place(index, 0);
+    if (!first) engine_.threads().parallel_for(std::ssize(courses_), place);
     fitter_.emplace(engine_, options_, std::move(sectors), centres);
   }
 

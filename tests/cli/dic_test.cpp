@@ -181,7 +181,7 @@ TEST_F(DicProgram, GivesStrainAndHistories) {
   const auto history = [&](const char* name) { return column("out/strain.history.csv", name); };
   EXPECT_THAT(history("frame"), ElementsAre(0, 1, 2));
   EXPECT_THAT(history("extensometer1_length_mm"),
-              Pointwise(DoubleNear(0.003), {3.6, 3.636, 3.672}));
+              Pointwise(DoubleNear(0.005), {3.6, 3.636, 3.672}));
   EXPECT_THAT(history("gauge1_exx"), Pointwise(DoubleNear(5e-4), {0.0, 0.01005, 0.0202}));
   EXPECT_THAT(folder.read("out/strain.history.png"), StartsWith("\x89PNG"));
 

@@ -1,5 +1,6 @@
 #include "tests/support/test_data.hpp"
 
+#include <algorithm>
 #include <cstdlib>
 #include <iterator>
 #include <sstream>
@@ -25,6 +26,7 @@ std::vector<std::vector<double>> read_test_table(const std::string& relative_pat
   std::vector<std::vector<double>> table;
   std::istringstream text(read_test_text(relative_path));
   for (std::string line; std::getline(text, line);) {
+    std::ranges::replace(line, ',', ' ');
     std::istringstream numbers(line);
     table.emplace_back(std::istream_iterator<double>(numbers), std::istream_iterator<double>());
   }

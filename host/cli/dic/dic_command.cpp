@@ -10,18 +10,13 @@
 #include "host/cli/dic/records.hpp"
 #include "host/cli/dic/series_solver.hpp"
 #include "host/cli/dic/table_options.hpp"
+#include "host/cli/dic/workloads.hpp"
 #include "host/io/dic/field_tables.hpp"
 #include "host/io/dic/pictures.hpp"
 #include "runtime/fail.hpp"
 
 namespace calotype::cli {
 namespace {
-
-Outcome outcome_of_field(const DicField& field) {
-  Outcome outcome{field.report, {field.points, field.status}};
-  if (!field.curvatures.empty()) outcome.arrays.push_back(field.curvatures);
-  return outcome;
-}
 
 /// For the summary: a frame's number is not a thing to add up.
 Report tidied(Report report) {
@@ -68,7 +63,7 @@ class DicCommand final : public PipelineCommand {
       const Array frame = series_.frames.front().read(specimen.reference);
       return [correlator, specimen, frame](const Progress& progress) {
         specimen.start(*correlator);
-        return outcome_of_field(correlator->run(frame, progress));
+        return outcome_of(correlator->run(frame, progress));
       };
     };
   }
@@ -175,7 +170,7 @@ class DicCommand final : public PipelineCommand {
   }
 
   Outcome with_writer(const DicField& field, const Array& reference, const Item& item) {
-    Outcome outcome = outcome_of_field(field);
+    Outcome outcome = outcome_of(field);
     outcome.report = tidied(outcome.report);
     outcome.write = [=, this](io::OutputSet& files, ThreadPool& threads) {
       write_record_once(field, reference);

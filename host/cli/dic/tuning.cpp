@@ -57,7 +57,7 @@ Tuning dic_tuning() {
   blurred.prefilter = 1;
   const std::vector<Workload> workloads{
       {"W2", both, correlation(sample14(), grid_options(24, 4, 500, 135))},
-      {"W3", both, correlation(sample14(), grid_options(24, 16, 125, 34))},
+      {"sparse", both, correlation(sample14(), grid_options(24, 24, 84, 23))},
       {"blurred-cubic", both, correlation(open_hole(), blurred)},
       {"rot170", both, correlation(turned_plate(), grid_options(96, 10, 33, 33))},
       {"strain", both, strain},

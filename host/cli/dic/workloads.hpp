@@ -50,7 +50,9 @@ DicField correlate(Correlator& correlator, const ImagePair& pair, const DicRegio
 std::vector<Domain> subset_rectangles(int first, int step, int columns, int rows);
 
 inline Outcome outcome_of(const DicField& field) {
-  return {field.report, {field.points, field.status}};
+  Outcome outcome{field.report, {field.points, field.status}};
+  if (!field.curvatures.empty()) outcome.arrays.push_back(field.curvatures);
+  return outcome;
 }
 /// Its arrays are laid out as a field's: (x, y, u, v) of each sector, and the error codes.
 Outcome outcome_of(const TrackedFrame& frame);
