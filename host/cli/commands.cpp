@@ -8,6 +8,7 @@
 #include "host/cli/convolve/convolve.hpp"
 #include "host/cli/dic/dic.hpp"
 #include "host/cli/edges/edges.hpp"
+#include "host/cli/lines/lines.hpp"
 #include "runtime/fail.hpp"
 
 namespace calotype::cli {
@@ -26,6 +27,11 @@ std::vector<Pipeline> pipelines(const std::vector<std::string>& names) {
        dic_benchmark,
        dic_tuning,
        demonstrate_dic},
+      {"lines",
+       {make_lines_command, make_segments_command},
+       lines_benchmark,
+       lines_tuning,
+       demonstrate_lines},
   };
   if (names.empty()) return all;
 

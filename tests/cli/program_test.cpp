@@ -206,7 +206,7 @@ TEST_F(Program, OddFileNamesStayText) {
 
 TEST_F(Program, EachHelpOpensWithAnExample) {
   for (const std::string command : {"edges", "convolve", "subtract", "clean", "dic", "strain",
-                                    "track", "bench", "demo", "devices"}) {
+                                    "track", "lines", "segments", "bench", "demo", "devices"}) {
     EXPECT_THAT(run(command + " --help").output, ::testing::StartsWith("calotype " + command));
   }
   const std::string help = run("edges -h").output;
