@@ -20,7 +20,11 @@ calotype_add_library(cli
           dic/track_series.cpp dic/tuning.cpp dic/workloads.cpp
           edges/benchmark.cpp edges/command.cpp edges/demonstration.cpp edges/frames.cpp
           edges/measures.cpp edges/outputs.cpp edges/tuning.cpp
-  LINKS calotype calotype_dic calotype_io calotype_scenes calotype_tune Boost::program_options
+          lines/image_files.cpp lines/lines_command.cpp lines/segment_cache.cpp
+          lines/segments_command.cpp lines/survey.cpp
+          lines/benchmark.cpp lines/demonstration.cpp lines/measures.cpp lines/tuning.cpp
+          lines/workloads.cpp
+  LINKS calotype calotype_dic calotype_lines calotype_io calotype_scenes calotype_tune Boost::program_options
   USES nlohmann_json::nlohmann_json)
 # Nothing here touches a pixel, so compile time counts for more than run time.
 target_compile_options(calotype_cli PRIVATE $<$<CONFIG:Release>:-O1>)

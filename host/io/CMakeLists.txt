@@ -11,6 +11,10 @@ calotype_add_library(io
           dic/track_pictures.cpp dic/track_report.cpp
           edges/pictures.cpp edges/read.cpp edges/write.cpp
           fits/encoding.cpp fits/file.cpp fits/hdu.cpp fits/header.cpp fits/wcs.cpp fits/writer.cpp
-  LINKS calotype calotype_dic Calotype::Cfitsio Calotype::OpenCV)
+          lines/cursors.cpp lines/image_size.cpp lines/model_builder.cpp lines/pictures.cpp
+          lines/read_colmap.cpp lines/read_model.cpp lines/read_nvm_and_bundler.cpp
+          lines/read_openmvg.cpp lines/segment_files.cpp lines/write_colmap.cpp lines/write_lines.cpp
+  LINKS calotype calotype_dic calotype_lines Calotype::Cfitsio Calotype::OpenCV
+  USES nlohmann_json::nlohmann_json)
 # Swapping bytes in vectors needs the baseline profile's shuffle.
 set_source_files_properties(fits/encoding.cpp PROPERTIES COMPILE_OPTIONS "${CALOTYPE_FLAGS_generic}")

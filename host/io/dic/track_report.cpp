@@ -3,22 +3,13 @@
 #include <cmath>
 #include <numbers>
 
+#include "host/io/csv_cell.hpp"
 #include "host/io/text_output.hpp"
 
 namespace calotype::io {
 namespace {
 
 constexpr std::size_t piece_bytes = std::size_t{1} << 18;
-
-/// One cell on one line, which no spreadsheet takes for a formula.
-std::string cell_of(std::string_view file_name) {
-  std::string cell = file_name.find_first_of("=+-@") == 0 ? "./" : "";
-  for (const char character : file_name) {
-    if (character == '"') cell += '"';
-    cell += static_cast<unsigned char>(character) < ' ' ? '?' : character;
-  }
-  return cell.find_first_of(",\"") == std::string::npos ? cell : '"' + cell + '"';
-}
 
 void write_if_full(OutputFile& file, Text& text) {
   if (text.view().size() < piece_bytes) return;
