@@ -2,7 +2,7 @@ cmake_minimum_required(VERSION 3.28)
 project(Calotype VERSION 0.1.0 LANGUAGES CXX
   DESCRIPTION "Scientific imaging pipelines for CPUs and CUDA")
 
-set(CALOTYPE_PIPELINES edges convolve clean dic)
+set(CALOTYPE_PIPELINES edges convolve clean dic lines)
 
 option(CALOTYPE_CUDA "Build the CUDA back end if nvcc is found" ON)
 option(CALOTYPE_PROGRAM "Build the calotype program and its file formats" ${PROJECT_IS_TOP_LEVEL})

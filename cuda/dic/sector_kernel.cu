@@ -1,8 +1,8 @@
 #include <cooperative_groups.h>
 
+#include "cuda/dic/sampling_warp.cuh"
 #include "cuda/dic/sector_advance.hpp"
 #include "cuda/dic/solver_kernels.hpp"
-#include "cuda/dic/warp_team.cuh"
 #include "runtime/cuda/check.hpp"
 
 namespace calotype::dic {
@@ -16,7 +16,8 @@ __device__ __noinline__ void sum_with_block(const SectorJob& job, int index) {
   const int warp = threadIdx.x / WarpTeam::size;
   const int warps = blockDim.x / WarpTeam::size;
   with_method(job, [&]<class Kernel, class Forward>(Kernel, Forward) {
-    auto sums = sum_piece<WarpTeam, Kernel, Forward::value>(job, job.pieces[index], warp, warps);
+    auto sums =
+        sum_piece<SamplingWarp, Kernel, Forward::value>(job, job.pieces[index], warp, warps);
     CALOTYPE_FOR(k, 0, sum_count) {
       const float share = WarpTeam::sum(sums[k]);
       if (WarpTeam::lane() == 0) shares[warp][k] = share;

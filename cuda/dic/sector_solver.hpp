@@ -116,30 +116,31 @@ CALOTYPE_SHARED TrialSums<typename Team::Value> sum_piece(const SectorJob& job, 
       const Span span = job.spans[index];
       const Value dy = span.y - centre.y * scale;
       const Value left = centre.x * scale;
-      Team::each_in_row(span.begin, span.end, [&](int x, Value place, auto live) {
-        const Value dx = place - left;
-        const auto counted = [&](Value value) { return select(live, value, Value(0)); };
-        const auto offset = [&](int c) {
-          const Value moved = rest.at(c, dx, dy);
-          return Kernel::taps == 2 && nearest ? Team::floor(moved + Value(0.5F)) : moved;
-        };
-        const float* source = reference.at(x, span.y, channel);
-        const Value f = counted(Team::load(source) - grey);
-        const auto [g, gx, gy] = Team::template sample<Kernel>(
-            frame, x + shift.x, span.y + shift.y, offset(0), offset(1),
-            [](Value across, Value down, const auto& tap) {
-              return interpolate_with_slopes<Kernel>(across, down, tap);
-            });
-        const Value seen = counted(g - grey);
-        const auto slope = [&](int stride) {
-          return central_slope([&](int k) { return Team::load(source + k * stride); });
-        };
-        const Value along_x = counted(Forward ? gx : slope(1));
-        const Value along_y = counted(Forward ? gy : slope(reference.pitch));
-        const Value pattern = Forward ? seen : f;
-        if (with_pattern) sums.pattern.add(counted(1), pattern, along_x, along_y, dx, dy);
-        sums.match.add(Forward ? f : seen, pattern, along_x, along_y, dx, dy);
-      });
+      Team::each_in_row(
+          span.begin, span.end, [&](int x, Value place, auto live) __attribute__((always_inline)) {
+            const Value dx = place - left;
+            const auto counted = [&](Value value) { return select(live, value, Value(0)); };
+            const auto offset = [&](int c) {
+              const Value moved = rest.at(c, dx, dy);
+              return Kernel::taps == 2 && nearest ? Team::floor(moved + Value(0.5F)) : moved;
+            };
+            const float* source = reference.at(x, span.y, channel);
+            const Value f = counted(Team::load(source) - grey);
+            const auto [g, gx, gy] = Team::template sample<Kernel>(
+                frame, x + shift.x, span.y + shift.y, offset(0), offset(1),
+                [](Value across, Value down, const auto& tap) {
+                  return interpolate_with_slopes<Kernel>(across, down, tap);
+                });
+            const Value seen = counted(g - grey);
+            const auto slope = [&](int stride) {
+              return central_slope([&](int k) { return Team::load(source + k * stride); });
+            };
+            const Value along_x = counted(Forward ? gx : slope(1));
+            const Value along_y = counted(Forward ? gy : slope(reference.pitch));
+            const Value pattern = Forward ? seen : f;
+            if (with_pattern) sums.pattern.add(counted(1), pattern, along_x, along_y, dx, dy);
+            sums.match.add(Forward ? f : seen, pattern, along_x, along_y, dx, dy);
+          });
     }
   }
   return sums;

@@ -1,5 +1,5 @@
+#include "cuda/dic/sampling_warp.cuh"
 #include "cuda/dic/solver_kernels.hpp"
-#include "cuda/dic/warp_team.cuh"
 #include "runtime/cuda/check.hpp"
 
 namespace calotype::dic {
@@ -13,7 +13,7 @@ __global__ void __launch_bounds__(max_threads, Order == 1 ? 4 : 2)
   const int entry = blockIdx.x * (blockDim.x / WarpTeam::size) + threadIdx.x / WarpTeam::size;
   if (entry >= job.count) return;
   const int index = job.site(entry);
-  if (job.is_pending(index)) SubsetSolver<WarpTeam, Kernel, Order>(job, index).run();
+  if (job.is_pending(index)) SubsetSolver<SamplingWarp, Kernel, Order>(job, index).run();
 }
 
 }  // namespace

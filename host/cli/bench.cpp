@@ -113,6 +113,8 @@ class BenchCommand final : public Command {
       Benchmark& table = tables.emplace_back(pipeline.name, pipeline.benchmark()).second;
       std::erase_if(table.timed,
                     [&](const TimedRow& row) { return !includes(row.workload.devices, device); });
+      std::erase_if(table.measured,
+                    [&](const MeasuredRow& row) { return !includes(row.devices, device); });
       for (const TimedRow& row : table.timed) names.insert(row.workload.name);
       for (const MeasuredRow& row : table.measured) names.insert(row.name);
     }

@@ -197,7 +197,7 @@ Matcher AnchorFinder::matcher(int level, Frame& frame) {
                           .least_pixels = std::max(side * side / 10.0F, 20.0F)};
   return {tools_.executor,
           {reference.plane(),
-           frame.spline(level).plane(),
+           plane_of(frame.spline(level)),
            frame.is_quintic(level),
            {grid, nullptr, grid.columns * grid.rows, side},
            1,

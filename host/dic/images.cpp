@@ -1,33 +1,15 @@
 #include "host/dic/images.hpp"
 
 #include <numbers>
-#include <numeric>
 
 #include "cuda/dic/interpolants.hpp"
-#include "generators/common/layout.hpp"
 #include "generators/dic/layout.hpp"
-#include "host/common/planes.hpp"
 #include "host/common/transfers.hpp"
-#include "kernels/common.hpp"
 #include "kernels/dic.hpp"
 #include "runtime/fail.hpp"
 
 namespace calotype::dic {
 namespace {
-
-View plane_of(const View& planes, int index) {
-  const View one = planes.slice(0, index, index + 1);
-  return {one.data(),
-          one.type(),
-          {one.shape()[1], one.shape()[2]},
-          {one.strides()[1], 1},
-          one.location()};
-}
-
-Array allocate_planes(Engine& engine, const PlaneShape& shape) {
-  const Array memory = engine.allocate<float>({shape.elements()});
-  return {shape.over(memory), memory.owner()};
-}
 
 /// What sampling a B-spline at whole pixels does to a frequency.
 template <class Kernel>
@@ -55,23 +37,9 @@ void require_frame(const View& image, std::string_view what, int width, int heig
   }
 }
 
-Plane Bordered::plane() const {
-  const int pitch = static_cast<int>(planes.strides()[1]);
-  return {planes.pointer<float>() + margin * pitch + margin, pitch,
-          static_cast<int>(planes.strides()[0]), width, height};
-}
-
-View Bordered::bordered(int index) const {
-  return plane_of(planes, index).slice(0, 0, height + 2 * margin).slice(1, 0, width + 2 * margin);
-}
-
-View Bordered::image() const {
-  const Plane first = plane();
-  return {first.origin,
-          DType::f32,
-          {height, width, planes.rows()},
-          {first.pitch, 1, first.stride},
-          planes.location()};
+Plane plane_of(const Bordered& image) {
+  return {image.inner().pointer<float>(), static_cast<int>(image.planes.strides()[1]),
+          static_cast<int>(image.planes.strides()[0]), image.width, image.height};
 }
 
 Plane ReferencePlanes::plane() const {
@@ -80,8 +48,8 @@ Plane ReferencePlanes::plane() const {
 }
 
 ImageStages::ImageStages(Engine& engine)
-    : engine_(&engine),
-      smooth_(engine, kernels::common_smooth, "f32"),
+    : border(engine, margin),
+      engine_(&engine),
       reduce_(engine, kernels::dic_reduce, "f32"),
       gradients_(engine, kernels::dic_gradients, "f32") {}
 
@@ -103,41 +71,7 @@ Filter ImageStages::filter(double sigma, int spline_degree) const {
     if (spline_degree == 5) response /= spline_response<QuinticSpline>(frequency);
     for (int k = -radius; k <= radius; ++k) exact[radius + k] += response * std::cos(frequency * k);
   }
-  const double total = std::reduce(exact.begin(), exact.end());
-  std::vector<float> taps(round_up(std::ssize(exact), layout::step));
-  std::ranges::transform(exact, taps.begin(), [&](double tap) { return tap / total; });
-  return {engine_->copy_to_device(View(taps.data(), {std::ssize(taps)})), radius};
-}
-
-Bordered ImageStages::border(const View& image, int planes, const Filter& filter) const {
-  const bool gpu = !engine_->location().is_host();
-  const auto padded = [](std::int64_t size, std::int64_t least) {
-    return std::max(round_up(size + 2 * margin, layout::step), least);
-  };
-  const PlaneShape shape{planes, padded(image.rows(), layout::least_height(gpu)),
-                         padded(image.columns(), layout::least_width(gpu))};
-  const Bordered result{allocate_planes(*engine_, shape), static_cast<int>(image.columns()),
-                        static_cast<int>(image.rows())};
-  const PlaneConverter convert(*engine_, image.type(), DType::f32, {});
-
-  // On the CPU a band is filtered while it is in cache.
-  const std::int64_t length = filter.taps.size();
-  const std::int64_t band = gpu ? shape.rows : std::max<std::int64_t>(32, 2 * length);
-  const PlaneShape wider{planes, band + length, shape.columns + length};
-  const Array scratch = engine_->allocate<float>(
-      {gpu ? 1 : engine_->threads().size(), length > 0 ? wider.elements() : 0});
-  engine_->threads().parallel_for((shape.rows + band - 1) / band, [&](std::int64_t index,
-                                                                      int worker) {
-    const std::int64_t top = index * band;
-    const std::int64_t rows = std::min(band, shape.rows - top);
-    const View target = result.planes.slice(1, top, top + rows);
-    const int reach = margin + filter.radius;
-    if (length == 0) return convert(image, -reach, top - reach, target);
-    const View source = wider.over(scratch.slice(0, worker, worker + 1)).slice(1, 0, rows + length);
-    convert(image, -reach, top - reach, source);
-    smooth_(KernelBuffer(source), KernelBuffer(filter.taps), KernelBuffer(target));
-  });
-  return result;
+  return border.filter(exact);
 }
 
 Array ImageStages::reduce(const Bordered& fine) const {
@@ -146,7 +80,7 @@ Array ImageStages::reduce(const Bordered& fine) const {
   const Array planes = allocate_planes(*engine_, shape);
   for (int index = 0; index < shape.planes; ++index) {
     reduce_(KernelBuffer(fine.bordered(index), {-margin, -margin}),
-            KernelBuffer(plane_of(planes, index)));
+            KernelBuffer(calotype::plane_of(planes, index)));
   }
   return {View(planes.data(), DType::f32, {shape.rows, shape.columns, shape.planes},
                {shape.pitch(), 1, planes.strides()[0]}, planes.location()),

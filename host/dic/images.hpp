@@ -4,7 +4,7 @@
 #include <deque>
 
 #include "cuda/dic/matches.hpp"
-#include "runtime/generated_kernel.hpp"
+#include "host/common/bordered.hpp"
 
 namespace calotype::dic {
 
@@ -16,19 +16,8 @@ void require_frame(const View& image, std::string_view what);
 /// The same, and it must have the reference's size.
 void require_frame(const View& image, std::string_view what, int width, int height);
 
-/// Planes with a border of dic::margin.
-struct Bordered {
-  /// (plane, row, column), from the border's corner on. There may be more rows and columns.
-  Array planes;
-  int width = 0;
-  int height = 0;
-
-  Plane plane() const;
-  /// One plane with exactly its border.
-  View bordered(int index = 0) const;
-  /// (row, column, channel), without the border.
-  View image() const;
-};
+/// Its margin is dic::margin.
+Plane plane_of(const Bordered& image);
 
 /// (ReferencePlane, row, column), with a vector of slack after each row.
 struct ReferencePlanes {
@@ -39,12 +28,6 @@ struct ReferencePlanes {
   Plane plane() const;
 };
 
-/// A symmetric filter, on the device.
-struct Filter {
-  Array taps = {};
-  int radius = 0;
-};
-
 class ImageStages {
  public:
   explicit ImageStages(Engine& engine);
@@ -53,17 +36,16 @@ class ImageStages {
 
   /// A Gaussian blur, and for a `spline_degree` of 3 or 5 the B-spline's prefilter after it.
   Filter filter(double sigma, int spline_degree = 0) const;
-  /// One plane is the luma. The image is on the device.
-  Bordered border(const View& image, int planes, const Filter& filter = {}) const;
   /// (row, column, channel).
   Array reduce(const Bordered& fine) const;
   /// Pixels count where the size of `mask` exceeds `least`; with `erode`, two pixels within that.
   ReferencePlanes reference(const Bordered& image, const Bordered* mask, float least,
                             bool erode) const;
 
+  Borderer border;
+
  private:
   Engine* engine_;
-  GeneratedKernel smooth_;
   GeneratedKernel reduce_;
   GeneratedKernel gradients_;
 };

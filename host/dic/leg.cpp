@@ -45,8 +45,9 @@ Leg::Leg(const Shared& shared, const Array& image, const std::optional<Bordered>
       shares_warps_(uses_shared_engine(shared.options, layout_)) {
   const Plane extent{nullptr, 0, 0, finder_.reference().width, finder_.reference().height};
   shared.tools.executor.for_each(
-      layout_.count(), BarSites{layout_.sites(shared.options.subset), mask ? mask->plane() : extent,
-                                static_cast<DicStatus*>(barred_.data())});
+      layout_.count(),
+      BarSites{layout_.sites(shared.options.subset), mask ? plane_of(*mask) : extent,
+               static_cast<DicStatus*>(barred_.data())});
 }
 
 std::int64_t Leg::usable_sites() const {
@@ -61,8 +62,8 @@ DicField Leg::solve(Frame& frame, const Anchors& anchors, ProgressCounter& progr
   Report report;
   const Sites sites = layout_.sites(options.subset);
   Matcher matcher(tools.executor,
-                  {finder_.reference().plane(), frame.spline(0).plane(), frame.is_quintic(0), sites,
-                   options.order, criteria_of(options)});
+                  {finder_.reference().plane(), plane_of(frame.spline(0)), frame.is_quintic(0),
+                   sites, options.order, criteria_of(options)});
   matcher.start(anchors.guides(), 2, static_cast<const DicStatus*>(barred_.data()));
   if (shares_warps_) {
     if (!shared_engine_)

@@ -1,15 +1,10 @@
 #include "host/dic/matcher.hpp"
 
-#include "cuda/common/compaction_steps.hpp"
 #include "cuda/dic/solver_kernels.hpp"
 #include "host/dic/twins.hpp"
 #include "kernels/dic.hpp"
 
 namespace calotype::dic {
-
-Counter::Counter(const Executor& executor) : executor_(executor), word_(executor.engine(), 1) {
-  executor.for_each(1, Clear<std::uint64_t>{word_.data()});
-}
 
 Matcher::Matcher(const Executor& executor, const Task& task)
     : executor_(executor), task_(task), table_(executor.engine(), task.sites.count, task.order) {}
@@ -41,7 +36,7 @@ void Matcher::restart(const Guides& guides, bool own_guides, bool doubt, int mos
   if (!doubt) {
     const Counter listed(executor_);
     executor_.for_each(count, ListOpenSites{table_.matches(), open.data(), listed.get()});
-    count = listed.read();
+    count = static_cast<int>(listed.read());
   }
   const std::int32_t* indices = doubt ? nullptr : open.data();
   for (int done = 0; count > 0 && done < most_rounds && round_ < 65000; ++done) {

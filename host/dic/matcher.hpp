@@ -3,25 +3,11 @@
 
 #include "cuda/dic/start_steps.hpp"
 #include "cuda/dic/subset_solver.hpp"
-#include "host/common/executor.hpp"
+#include "host/common/counter.hpp"
 #include "host/dic/images.hpp"
 #include "host/dic/match_table.hpp"
 
 namespace calotype::dic {
-
-/// A counter on the device, from 0.
-class Counter {
- public:
-  explicit Counter(const Executor& executor);
-
-  std::uint64_t* get() const { return word_.data(); }
-  /// Waits for the stream.
-  int read() const { return static_cast<int>(executor_.read(word_.data())); }
-
- private:
-  const Executor& executor_;
-  Buffer<std::uint64_t> word_;
-};
 
 class Matcher {
  public:

@@ -115,8 +115,8 @@ std::vector<SectorFit> SectorFitter::run(Pyramid& reference, Pyramid& frame,
                 .iterations = options.iterations,
                 .precision = options.precision};
   for (int level = finest; level <= top; ++level) {
-    job.references[level] = reference.level(level).plane();
-    job.frames[level] = frame.level(level).plane();
+    job.references[level] = plane_of(reference.level(level));
+    job.frames[level] = plane_of(frame.level(level));
   }
   if (job.piece_count > 0) solve(job);
 
@@ -124,7 +124,7 @@ std::vector<SectorFit> SectorFitter::run(Pyramid& reference, Pyramid& frame,
   std::vector<SectorFit> fits(states.size());
   for (int sector = 0; sector < job.sector_count; ++sector) {
     const SectorState& state = static_cast<const SectorState*>(solved.data())[sector];
-    fits[sector] = {state.accepted, status_of(sector, state, frame.level(0).plane()), state.chi,
+    fits[sector] = {state.accepted, status_of(sector, state, plane_of(frame.level(0))), state.chi,
                     state.zncc, state.iterations};
   }
   return fits;

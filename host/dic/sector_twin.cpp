@@ -1,5 +1,5 @@
+#include "host/dic/sampling_vector.hpp"
 #include "host/dic/twins.hpp"
-#include "host/dic/vector_team.hpp"
 
 namespace calotype::dic {
 
@@ -7,7 +7,7 @@ template <Profile>
 [[gnu::flatten]] void sum_piece_of(const SectorJob& job, int piece) {
   constexpr int count = TrialSums<float>::count;
   with_method(job, [&]<class Kernel, class Forward>(Kernel, Forward) {
-    auto sums = sum_piece<VectorTeam, Kernel, Forward::value>(job, job.pieces[piece], 0, 1);
+    auto sums = sum_piece<SamplingVector, Kernel, Forward::value>(job, job.pieces[piece], 0, 1);
     float* target = job.partial_sums + std::int64_t{piece} * count;
     CALOTYPE_FOR(k, 0, count) target[k] = VectorTeam::sum(sums[k]);
   });

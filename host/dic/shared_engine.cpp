@@ -129,7 +129,7 @@ int SharedEngine::run(const Matcher& matcher, const Bordered& spline, const Affi
   } while (++passes < 2 || (passes < most_passes && wants_another_pass(matches, settled)));
 
   executor_.for_each(sites_.count, JudgeShared<Order>{sites_, matches, planes_of(pattern_sums_),
-                                                      nodes, spline.plane(), criteria, settled});
+                                                      nodes, plane_of(spline), criteria, settled});
   return passes;
 }
 

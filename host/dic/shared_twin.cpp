@@ -1,5 +1,5 @@
+#include "host/common/vector_team.hpp"
 #include "host/dic/twins.hpp"
-#include "host/dic/vector_team.hpp"
 
 namespace calotype::dic {
 

@@ -1,5 +1,5 @@
+#include "host/dic/sampling_vector.hpp"
 #include "host/dic/twins.hpp"
-#include "host/dic/vector_team.hpp"
 
 namespace calotype::dic {
 namespace {
@@ -8,7 +8,7 @@ template <class Kernel, int Order>
 [[gnu::flatten, gnu::noinline]] void solve_with(const SubsetJob& job, int index) {
   // Vector stores may alias anything but a local, whose fields can thus stay in registers.
   const SubsetJob local = job;
-  SubsetSolver<VectorTeam, Kernel, Order>(local, index).run();
+  SubsetSolver<SamplingVector, Kernel, Order>(local, index).run();
 }
 
 }  // namespace

@@ -84,6 +84,8 @@ TEST_P(FollowingASeries, IncrementsComposeAndASpoiltFrameCostsNothing) {
 }
 
 TEST_P(FollowingASeries, AWarmSeriesAsksForNoMoreMemory) {
+  // With more threads, their scratch memory depends on how many happen to work at once.
+  context = make_context(GetParam(), 1);
   Correlator correlator(context, {.step = 4});
   const Array frame = frame_under(shift_by(0.3, 0.2), width, height);
   correlator.start(scenes::speckles(width, height));

@@ -14,6 +14,11 @@ std::optional<std::filesystem::path> find_test_data(const std::string& relative_
   return path;
 }
 
+double peak_pool_bytes(const Context& context) {
+  const MemoryUse use = context.memory_use();
+  return context.device().location.is_host() ? use.peak_host_bytes : use.peak_device_bytes;
+}
+
 Machine Machine::here() {
   Machine machine{.has_avx512 = chosen_cpu_profile() == Profile::avx512};
 #ifdef __x86_64__
@@ -30,8 +35,11 @@ Limits limits_on(const Machine& machine, const Speedups& speedups, std::optional
 }
 
 std::string_view verdict(double figure, const Limits& limits) {
-  if (limits.goal && figure <= *limits.goal) return "goal";
-  return figure <= limits.must ? "must" : "missed";
+  const auto meets = [&](double limit) {
+    return limits.more_is_better ? figure >= limit : figure <= limit;
+  };
+  if (limits.goal && meets(*limits.goal)) return "goal";
+  return meets(limits.must) ? "must" : "missed";
 }
 
 }  // namespace calotype::cli

@@ -17,6 +17,8 @@ struct Limits {
   double peer = 0;
   double must = 0;
   std::optional<double> goal = {};
+  /// Then they are the least.
+  bool more_is_better = false;
 };
 
 /// For CPU times, which drift from machine to machine: how many times faster than the peer.
@@ -35,7 +37,7 @@ struct TimedRow {
   std::variant<Speedups, Limits> target;  ///< Limits are in milliseconds.
 };
 
-/// An error or an amount of memory: less is better.
+/// An error, a score, an amount of memory, or the time of one stage.
 struct MeasuredRow {
   std::string name;
   std::string unit;
@@ -43,6 +45,7 @@ struct MeasuredRow {
   std::function<double(const Context&)> measure;
   std::string peer;
   Limits target;
+  Devices devices = Devices::both;
 };
 
 struct Benchmark {
@@ -54,6 +57,9 @@ struct Benchmark {
 
 /// The file in the folder that CALOTYPE_TEST_DATA names, if it is there.
 std::optional<std::filesystem::path> find_test_data(const std::string& relative_path);
+
+/// The most that the pools of the context's own device have held.
+double peak_pool_bytes(const Context& context);
 
 /// What bears on comparing a time taken here with the table's.
 struct Machine {

@@ -35,7 +35,8 @@ std::string table_heading() {
 std::string table_lines(const Score& score) {
   std::string text;
   if (const std::optional<Limits>& limits = score.limits) {
-    const double ratio = limits->peer / score.figure;
+    const double ratio =
+        limits->more_is_better ? score.figure / limits->peer : limits->peer / score.figure;
     text = line_of(score.pipeline + ' ' + score.name, score.threads, rounded(score.figure),
                    score.unit, rounded(limits->must), limits->goal ? rounded(*limits->goal) : "-",
                    rounded(limits->peer), score.figure > 0 ? rounded(ratio) + 'x' : "-",

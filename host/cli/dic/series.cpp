@@ -16,8 +16,9 @@ namespace fs = std::filesystem;
 /// Not one of the pictures and tables that dic and strain may have put beside the frames.
 bool is_frame(const fs::path& path) {
   const auto ends_with = [&](const char* suffix) { return path.native().ends_with(suffix); };
-  const char* const results[] = {".dic.png", ".dic.npy", ".strain.png", ".strain.npy",
-                                 "strain.history.png"};
+  const char* const results[] = {".dic.png",        ".dic.npy",           ".strain.png",
+                                 ".strain.npy",     "strain.history.png", "/track.png",
+                                 "track.shift.png", "track.angle.png"};
   return io::has_image_extension(path) && std::ranges::none_of(results, ends_with);
 }
 

@@ -4,22 +4,12 @@
 #include "cuda/dic/interpolants.hpp"
 #include "cuda/dic/matches.hpp"
 #include "generators/dic/layout.hpp"
-#include "runtime/lanes.hpp"
+#include "host/common/vector_team.hpp"
 
 namespace calotype::dic {
 inline namespace CALOTYPE_TWIN_PROFILE {
 
-struct VectorTeam {
-  using Value = Lanes<float>;
-  static constexpr int size = Value::count;
-
-  CALOTYPE_SHARED static bool leads() { return true; }
-  CALOTYPE_SHARED static Value load(const float* source) { return Value::load(source); }
-  CALOTYPE_SHARED static Value floor(Value value) { return hn::Floor(value.raw); }
-  CALOTYPE_SHARED static float sum(Value value) {
-    return hn::GetLane(hn::SumOfLanes(Tag{}, value.raw));
-  }
-
+struct SamplingVector : VectorTeam {
   template <class Visit>
   CALOTYPE_SHARED static void each_in_row(int begin, int end, const Visit& visit) {
     Value place = Value::iota() + Value(begin);

@@ -1,30 +1,14 @@
 // A warp as the Team of the solvers (subset_solver.hpp).
 #pragma once
 
+#include "cuda/common/warp_team.cuh"
 #include "cuda/dic/interpolants.hpp"
 #include "cuda/dic/matches.hpp"
 #include "generators/dic/layout.hpp"
 
 namespace calotype::dic {
 
-struct WarpTeam {
-  using Value = float;
-  static constexpr int size = 32;
-
-  __device__ static int lane() { return threadIdx.x % size; }
-  /// Every lane must ask, and all have finished reading by then.
-  __device__ static bool leads() {
-    __syncwarp();
-    return lane() == 0;
-  }
-  __device__ static float load(const float* source) { return __ldg(source); }
-  __device__ static float floor(float value) { return ::floorf(value); }
-
-  __device__ static float sum(float value) {
-    CALOTYPE_FOR(level, 0, 5) value += __shfl_xor_sync(~0U, value, 1 << level);
-    return value;
-  }
-
+struct SamplingWarp : WarpTeam {
   /// Rows follow on from each other, so that no lane idles at an odd side.
   template <class Visit>
   __device__ static void each_in_square(int side, const Visit& visit) {

@@ -1,0 +1,249 @@
+#include "host/lines/verification.hpp"
+
+#include <algorithm>
+#include <numeric>
+
+#include "host/common/transfers.hpp"
+#include "host/lines/matching.hpp"
+#include "runtime/median.hpp"
+
+namespace calotype::lines {
+namespace {
+
+constexpr int rounds = 2;
+/// Of the median miss: over three standard deviations.
+constexpr double tolerance_factor = 5;
+constexpr double least_tolerance = 0.1;
+/// Two views 4 degrees apart have about this.
+constexpr double most_dilution = 20;
+
+double sigma_in_pixels(const SegmentRays& rays) {
+  std::vector<double> sigmas(rays.frames().size());
+  std::ranges::transform(rays.frames(), sigmas.begin(),
+                         [](const ViewFrame& frame) { return frame.sigma / frame.pixel; });
+  return median(sigmas);
+}
+
+void add_members(Track& track, std::size_t old_count) {
+  if (track.members.size() == old_count) return;
+  std::ranges::sort(track.members);
+  track.members.erase(std::ranges::unique(track.members).begin(), track.members.end());
+}
+
+}  // namespace
+
+Verification::Verification(const Executor& executor, const TrackFitter& fitter,
+                           const SegmentRays& rays, const std::vector<std::vector<int>>& neighbours,
+                           const LineOptions& options)
+    : executor_(executor),
+      fitter_(fitter),
+      rays_(rays),
+      neighbours_(neighbours),
+      options_(options),
+      tolerance_(sigma_in_pixels(rays)) {}
+
+double Verification::run(std::vector<Track>& tracks, std::span<const Estimate> estimates) {
+  each(tracks, [&](Track& track) {
+    fitter_.start(track, estimates);
+    fitter_.prune(track, options_.refine ? HUGE_VAL : tolerance_);
+    if (options_.refine && !track.members.empty()) fitter_.refine(track, tolerance_ / 4);
+  });
+  if (options_.refine) {
+    tolerance_ = tolerance_from(tracks);
+    std::vector<std::vector<Track>> others(tracks.size());
+    each(tracks, [&](Track& track) { others[&track - tracks.data()] = split(track, estimates); });
+    for (std::vector<Track>& more : others) std::ranges::move(more, std::back_inserter(tracks));
+  }
+  drop_weak(tracks);
+  for (int round = 0; round < rounds && options_.refine; ++round) {
+    complete(tracks);
+    share_out(tracks);
+    each(tracks, [&](Track& track) { settle(track); });
+    drop_weak(tracks);
+  }
+  std::erase_if(tracks, [](const Track& track) { return !(track.dilution < most_dilution); });
+  return tolerance_;
+}
+
+void Verification::each(std::vector<Track>& tracks,
+                        const std::function<void(Track&)>& action) const {
+  executor_.engine().threads().parallel_ranges(
+      std::ssize(tracks), 16, [&](std::int64_t begin, std::int64_t end) {
+        for (std::int64_t index = begin; index < end; ++index) action(tracks[index]);
+      });
+}
+
+void Verification::drop_weak(std::vector<Track>& tracks) const {
+  std::erase_if(tracks, [&](const Track& track) { return fitter_.count_views(track.members) < 3; });
+}
+
+double Verification::tolerance_from(const std::vector<Track>& tracks) const {
+  std::vector<double> misses;
+  for (std::size_t index = 0; index < tracks.size(); index += tracks.size() / 500 + 1) {
+    const Track& track = tracks[index];
+    if (track.members.size() < 3) continue;
+    // The fit has used up four of the misses' degrees of freedom.
+    const double correction = std::sqrt(track.members.size() / (track.members.size() - 2.0));
+    for (const int segment : track.members) {
+      for (const double miss : fitter_.misses(track, segment)) {
+        if (std::isfinite(miss)) misses.push_back(miss * correction);
+      }
+    }
+  }
+  if (misses.empty()) return tolerance_;
+  return std::min(std::max(tolerance_factor * median(std::move(misses)), least_tolerance),
+                  tolerance_);
+}
+
+void Verification::settle(Track& track) const {
+  for (int round = 0; round < 3 && track.members.size() >= 3; ++round) {
+    fitter_.refine(track, tolerance_ / 2);
+    if (!fitter_.prune(track, tolerance_)) return;
+  }
+}
+
+std::vector<Track> Verification::split(Track& track, std::span<const Estimate> estimates) const {
+  constexpr std::size_t most_seeds = 4;
+  std::vector<int> rest = track.members;
+  std::vector<Track> others;
+  settle(track);
+  for (Track* best = &track;; best = &others.emplace_back()) {
+    // A fit between two lines keeps few of their segments, while a member's own estimate is on one.
+    const std::size_t seeds = std::min(rest.size(), most_seeds);
+    for (std::size_t k = 0; k < seeds && 3 * best->members.size() < 2 * rest.size(); ++k) {
+      Track trial{{rest[rest.size() * (2 * k + 1) / (2 * seeds)]}};
+      fitter_.start(trial, estimates);
+      trial.members = rest;
+      fitter_.prune(trial, 3 * tolerance_);
+      settle(trial);
+      if (trial.members.size() > best->members.size()) *best = std::move(trial);
+    }
+    std::erase_if(rest,
+                  [&](int segment) { return std::ranges::binary_search(best->members, segment); });
+    if (best->members.size() < 3 || fitter_.count_views(rest) < 3) break;
+  }
+  // No detector tells edges apart that are this near: those are the first line's stray segments.
+  const double resolution = std::max(2 * tolerance_, 1.5);
+  std::erase_if(others, [&](const Track& other) { return lies_on(other, track, resolution); });
+  return others;
+}
+
+std::optional<LineQuery> Verification::query(const Track& track, int view) const {
+  const ViewPose& pose = fitter_.views().poses[view];
+  const Vec3 first = unit(track.point + track.direction * track.first - pose.centre);
+  const Vec3 last = unit(track.point + track.direction * track.last - pose.centre);
+  const Vec3 middle = unit(first + last);
+  const double half = norm(last - first) / 2;
+  // A chord is no longer than its arc, and a half chord under a right angle is over half of its
+  // own.
+  if (!(half > rays_.frames()[view].pixel) ||
+      norm(middle - pose.axes[2]) > pose.half_view + 2 * half)
+    return {};
+  return LineQuery{view, unit(cross(first, last)).as<float>(), middle.as<float>(),
+                   static_cast<float>(half)};
+}
+
+void Verification::complete(std::vector<Track>& tracks) const {
+  // In the members' views and their neighbours.
+  std::vector<std::vector<LineQuery>> asked(tracks.size());
+  each(tracks, [&](Track& track) {
+    if (std::exchange(track.searched, true)) return;
+    std::vector<int> views;
+    for (int last = -1; const int segment : track.members) {
+      const int view = fitter_.rays().view_of(segment);
+      if (std::exchange(last, view) == view) continue;
+      views.push_back(view);
+      views.insert(views.end(), neighbours_[view].begin(), neighbours_[view].end());
+    }
+    std::ranges::sort(views);
+    views.erase(std::ranges::unique(views).begin(), views.end());
+    std::vector<LineQuery>& own = asked[&track - tracks.data()];
+    own.reserve(views.size());
+    for (const int view : views) {
+      if (const auto found = query(track, view)) own.push_back(*found);
+    }
+  });
+
+  // View by view, so that a view's segments stay in cache.
+  std::vector<int> next(neighbours_.size() + 1);
+  std::vector<int> firsts(tracks.size() + 1);
+  for (std::size_t index = 0; index < tracks.size(); ++index) {
+    firsts[index + 1] = firsts[index] + static_cast<int>(asked[index].size());
+    for (const LineQuery& one : asked[index]) ++next[one.view + 1];
+  }
+  std::inclusive_scan(next.begin(), next.end(), next.begin());
+  std::vector<LineQuery> queries(firsts.back());
+  std::vector<int> slots;
+  slots.reserve(queries.size());
+  for (const auto& own : asked) {
+    for (const LineQuery& one : own) queries[slots.emplace_back(next[one.view]++)] = one;
+  }
+  const Array found =
+      on_host(executor_.engine(), search_along_lines(executor_, rays_, &queries, tolerance_));
+
+  const Row* all_rows = found.pointer<Row>();
+  each(tracks, [&](Track& track) {
+    const std::size_t index = &track - tracks.data();
+    const std::size_t before = track.members.size();
+    for (int k = firsts[index]; k < firsts[index + 1]; ++k) {
+      const Row* rows = all_rows + std::int64_t{slots[k]} * SearchJob::most_found;
+      for (int n = 0; n < SearchJob::most_found && rows[n] != no_row; ++n) {
+        track.members.push_back(rays_.frames()[queries[slots[k]].view].first + rows[n]);
+      }
+    }
+    add_members(track, before);
+    track.searched = track.members.size() == before;
+  });
+}
+
+bool Verification::lies_on(const Track& track, const Track& other, double limit) const {
+  const auto agree = std::ranges::count_if(track.members, [&](int segment) {
+    const Vector2 misses = fitter_.misses(other, segment);
+    return std::max(misses[0], misses[1]) < limit;
+  });
+  return 3 * agree >= 2 * std::ssize(track.members);
+}
+
+void Verification::share_out(std::vector<Track>& tracks) const {
+  std::vector<std::pair<double, int>> order(tracks.size());
+  each(tracks, [&](Track& track) {
+    const int index = static_cast<int>(&track - tracks.data());
+    double support = 0;
+    for (const int segment : track.members) support += fitter_.pixels_long(segment);
+    order[index] = {-(fitter_.count_views(track.members) + support / (support + 1000)), index};
+  });
+  std::ranges::sort(order);
+
+  std::vector<int> owners(rays_.size(), -1);
+  std::vector<int> free;
+  std::vector<int> rivals;
+  for (const auto& [rank, index] : order) {
+    Track& track = tracks[index];
+    free.clear();
+    rivals.clear();
+    for (const int segment : track.members)
+      owners[segment] < 0 ? free.push_back(segment) : rivals.push_back(owners[segment]);
+    std::ranges::sort(rivals);
+    // A line that shares segments with a better one, and lies on it, is more of that line.
+    int heir = fitter_.count_views(free) >= 3 ? index : -1;
+    for (std::size_t k = 1; k < rivals.size() && !free.empty(); ++k) {
+      const bool second = rivals[k] == rivals[k - 1] && (k == 1 || rivals[k] != rivals[k - 2]);
+      if (second && lies_on(track, tracks[rivals[k]], 2 * tolerance_)) {
+        heir = rivals[k];
+        break;
+      }
+    }
+    track.members.clear();
+    if (heir < 0) continue;
+    Track& keeper = tracks[heir];
+    const std::size_t before = keeper.members.size();
+    keeper.members.insert(keeper.members.end(), free.begin(), free.end());
+    if (heir != index) {
+      add_members(keeper, before);
+      keeper.searched = false;
+    }
+    for (const int segment : free) owners[segment] = heir;
+  }
+}
+
+}  // namespace calotype::lines
