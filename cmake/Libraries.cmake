@@ -2,7 +2,15 @@
 add_library(calotype_internal INTERFACE)
 target_include_directories(calotype_internal INTERFACE
   ${PROJECT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/host/include ${PROJECT_BINARY_DIR}/include)
-target_link_libraries(calotype_internal INTERFACE fmt::fmt-header-only Halide::Runtime)
+target_link_libraries(calotype_internal INTERFACE Halide::Runtime)
+# runtime/formatting.cpp compiles fmt 9 once, in a namespace that no app's own fmt has.
+if(fmt_VERSION VERSION_LESS 10)
+  target_include_directories(calotype_internal SYSTEM INTERFACE
+    $<TARGET_PROPERTY:fmt::fmt-header-only,INTERFACE_INCLUDE_DIRECTORIES>)
+  target_compile_definitions(calotype_internal INTERFACE v9=calotype_v9)
+else()
+  target_link_libraries(calotype_internal INTERFACE fmt::fmt-header-only)
+endif()
 target_compile_definitions(calotype_internal INTERFACE
   CALOTYPE_HAS_CUDA=$<BOOL:${CALOTYPE_HAS_CUDA}>)
 

@@ -2,6 +2,7 @@
 
 calotype_add_library(schedule
   SOURCES schedule/process.cpp schedule/schedule.cpp schedule/schedule_file.cpp
+          ${PROJECT_SOURCE_DIR}/runtime/formatting.cpp
   USES nlohmann_json::nlohmann_json)
 
 get_target_property(halide_library Halide::Halide LOCATION)

@@ -7,8 +7,8 @@ add_custom_command(
   VERBATIM)
 
 calotype_add_library(runtime
-  SOURCES array.cpp c_context.cpp context.cpp engine.cpp generated_kernel.cpp halide_hooks.cpp
-          kernel_clock.cpp memory_pool.cpp option.cpp pack.cpp profile.cpp thread_pool.cpp
+  SOURCES array.cpp c_context.cpp context.cpp engine.cpp formatting.cpp generated_kernel.cpp
+          halide_hooks.cpp kernel_clock.cpp memory_pool.cpp option.cpp pack.cpp profile.cpp thread_pool.cpp
           fft/fft.cpp
           ${halide_runtime}
   CUDA cuda/check.cpp cuda/cufft.cpp cuda/cuda_gpu.cpp cuda/driver_context.cpp cuda/launcher.cpp cuda/pack.cu

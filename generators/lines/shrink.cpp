@@ -13,12 +13,12 @@ class Shrink : public KernelGenerator<Shrink> {
 
   void generate() {
     const auto mean = [&](int axis, const Expr& index, const std::function<Expr(Expr)>& at) {
-      const Expr size = image.dim(axis).extent();
-      const Expr factor = cast<float>(size) / small.dim(axis).extent();
+      const Expr pixels = image.dim(axis).extent();
+      const Expr factor = cast<float>(pixels) / small.dim(axis).extent();
       const RDom tap(0, cast<int>(ceil(factor)) + 1);
       const Expr pixel = cast<int>(index * factor) + tap;
       const Expr share = min(pixel + 1.0F, (index + 1) * factor) - max(pixel, index * factor);
-      return sum(max(share, 0) * at(clamp(pixel, 0, size - 1))) / factor;
+      return sum(max(share, 0) * at(clamp(pixel, 0, pixels - 1))) / factor;
     };
     down_(x_, y_) = mean(1, y_, [&](const Expr& y) -> Expr { return image(x_, y); });
     small(x_, y_) = mean(0, x_, [&](const Expr& x) -> Expr { return down_(x, y_); });

@@ -24,7 +24,7 @@ calotype_add_library(cli
           lines/segments_command.cpp lines/survey.cpp
           lines/benchmark.cpp lines/demonstration.cpp lines/measures.cpp lines/tuning.cpp
           lines/workloads.cpp
-  LINKS calotype calotype_dic calotype_lines calotype_io calotype_scenes calotype_tune Boost::program_options
+  LINKS calotype calotype_io calotype_scenes calotype_tune Boost::program_options
   USES nlohmann_json::nlohmann_json)
 # Nothing here touches a pixel, so compile time counts for more than run time.
 target_compile_options(calotype_cli PRIVATE $<$<CONFIG:Release>:-O1>)

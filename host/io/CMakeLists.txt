@@ -14,7 +14,7 @@ calotype_add_library(io
           lines/cursors.cpp lines/image_size.cpp lines/model_builder.cpp lines/pictures.cpp
           lines/read_colmap.cpp lines/read_model.cpp lines/read_nvm_and_bundler.cpp
           lines/read_openmvg.cpp lines/segment_files.cpp lines/write_colmap.cpp lines/write_lines.cpp
-  LINKS calotype calotype_dic calotype_lines Calotype::Cfitsio Calotype::OpenCV
+  LINKS calotype Calotype::Cfitsio Calotype::OpenCV
   USES nlohmann_json::nlohmann_json)
 # Swapping bytes in vectors needs the baseline profile's shuffle.
 set_source_files_properties(fits/encoding.cpp PROPERTIES COMPILE_OPTIONS "${CALOTYPE_FLAGS_generic}")

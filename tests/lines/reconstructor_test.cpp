@@ -154,9 +154,9 @@ TEST_P(Reconstructing, PosesAloneAndAnyLensWork) {
 TEST_P(Reconstructing, SmallerImagesRescaleTheCameraAndBadRowsAreDropped) {
   Wires wires;
   for (Segments& segments : wires.scene.segments) {
-    for (double& value : segments.ends.span<double>()) value /= 2;
-    segments.width = 640;
-    segments.height = 480;
+    for (double& value : segments.ends.span<double>()) value *= 0.75;
+    segments.width = 960;
+    segments.height = 720;
   }
   std::ranges::fill_n(&wires.scene.segments[2].ends.at<double>(5), 4, 17);
   wires.scene.segments[3].ends.at<double>(6, 1) = NAN;
