@@ -31,6 +31,8 @@ foreach(profile IN LISTS CALOTYPE_CPU_PROFILES)
             -P ${CMAKE_CURRENT_SOURCE_DIR}/twin_symbols.cmake)
 endforeach()
 
+add_subdirectory(docs)
+
 # Apps that link Calotype. A sanitized library would need the apps sanitized too.
 if(CALOTYPE_INSTALL AND NOT CMAKE_CXX_FLAGS MATCHES "-fsanitize")
   cmake_path(GET CMAKE_COMMAND PARENT_PATH cmake_folder)
