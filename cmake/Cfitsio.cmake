@@ -36,13 +36,7 @@ function(calotype_repair_cfitsio source)
     else pl_l2pi (list,]])
 endfunction()
 
-function(calotype_build_cfitsio prefix)
-  file(LOCK ${prefix}.lock GUARD FUNCTION)
-  if(EXISTS ${prefix})
-    return()
-  endif()
-  set(scratch ${prefix}.partial)
-  file(REMOVE_RECURSE ${scratch})
+function(calotype_build_cfitsio scratch)
   calotype_unpack_package(${scratch}/package REQUIREMENT fitsio==1.4.2
     SHA256 92a02f0e63d539d85ca5a185ae0cc8d40029270858275964ee2539ee0136f0c3
     PIP_ARGS --no-binary=fitsio)
@@ -51,14 +45,10 @@ function(calotype_build_cfitsio prefix)
   set(source ${scratch}/cfitsio-${cfitsio_version})
   calotype_repair_cfitsio(${source})
   calotype_build_dependency(CFITSIO ${source} ${scratch} ${cfitsio_settings})
-  file(RENAME ${scratch}/install ${prefix})
-  file(REMOVE_RECURSE ${scratch})
 endfunction()
 
-string(MD5 recipe "${cfitsio_settings} ${cfitsio_repairs}")
-string(SUBSTRING ${recipe} 0 8 recipe)
-set(cfitsio ${CALOTYPE_CACHE}/cfitsio-${cfitsio_version}-${recipe})
-calotype_build_cfitsio(${cfitsio})
+calotype_cached_build(cfitsio cfitsio-${cfitsio_version} "${cfitsio_settings} ${cfitsio_repairs}"
+  calotype_build_cfitsio)
 
 add_library(Calotype::Cfitsio INTERFACE IMPORTED)
 target_include_directories(Calotype::Cfitsio INTERFACE ${cfitsio}/include)

@@ -58,3 +58,20 @@ function(calotype_build_dependency name source scratch)
     COMMAND ${CMAKE_COMMAND} --build ${scratch}/build --target install --parallel ${cores}
     OUTPUT_FILE ${scratch}/build.log ERROR_FILE ${scratch}/build.log COMMAND_ERROR_IS_FATAL ANY)
 endfunction()
+
+# calotype_cached_build(<variable> <name> <recipe> <builder>)
+# Sets <variable> to the cache's folder for this name and recipe. If it is not there yet,
+# <builder>(<scratch>) must fill <scratch>/install; the folder appears only when it is whole.
+function(calotype_cached_build variable name recipe builder)
+  string(MD5 digest "${recipe}")
+  string(SUBSTRING ${digest} 0 8 digest)
+  set(prefix ${CALOTYPE_CACHE}/${name}-${digest})
+  set(${variable} ${prefix} PARENT_SCOPE)
+  file(LOCK ${prefix}.lock GUARD FUNCTION)
+  if(NOT EXISTS ${prefix})
+    file(REMOVE_RECURSE ${prefix}.partial)
+    cmake_language(CALL ${builder} ${prefix}.partial)
+    file(RENAME ${prefix}.partial/install ${prefix})
+    file(REMOVE_RECURSE ${prefix}.partial)
+  endif()
+endfunction()

@@ -21,14 +21,7 @@ foreach(feature IN ITEMS
   list(APPEND opencv_settings -DWITH_${feature}=OFF)
 endforeach()
 
-# Builds and installs into <prefix>, unless that is there already. It appears only when it is whole.
-function(calotype_build_opencv prefix)
-  file(LOCK ${prefix}.lock GUARD FUNCTION)
-  if(EXISTS ${prefix})
-    return()
-  endif()
-  set(scratch ${prefix}.partial)
-  file(REMOVE_RECURSE ${scratch})
+function(calotype_build_opencv scratch)
   calotype_unpack_package(${scratch}/source REQUIREMENT opencv-python-headless==${opencv_version}
     SHA256 4afa2ea1214453648be88259f035712454faa9039b686de7753569ba8eec1577
     PIP_ARGS --no-binary=opencv-python-headless CONSTRAINTS "scikit-build<0.19")
@@ -42,14 +35,10 @@ function(calotype_build_opencv prefix)
       ${tree}/libjpeg-turbo/j*.h ${tree}/libjpeg-turbo/src/j*.h)
     file(COPY ${headers} DESTINATION ${scratch}/install/include)
   endforeach()
-  file(RENAME ${scratch}/install ${prefix})
-  file(REMOVE_RECURSE ${scratch})
 endfunction()
 
-string(MD5 recipe "${opencv_settings} ${CMAKE_CXX_COMPILER_ID} ${CMAKE_CXX_COMPILER_VERSION}")
-string(SUBSTRING ${recipe} 0 8 recipe)
-set(opencv ${CALOTYPE_CACHE}/opencv-${opencv_version}-${recipe})
-calotype_build_opencv(${opencv})
+calotype_cached_build(opencv opencv-${opencv_version}
+  "${opencv_settings} ${CMAKE_CXX_COMPILER_ID} ${CMAKE_CXX_COMPILER_VERSION}" calotype_build_opencv)
 
 add_library(Calotype::OpenCV INTERFACE IMPORTED)
 target_include_directories(Calotype::OpenCV INTERFACE ${opencv}/include)

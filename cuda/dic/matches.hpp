@@ -73,7 +73,9 @@ enum class Work : std::uint8_t {
 
 /// A column for each number, so that vectors of subsets load side by side.
 struct Matches {
-  enum Column { zncc, sigma_u, sigma_v, note, warps };
+  /// `note` is each engine's own. The exact one notes the strength of the pattern, and its
+  /// `misfit`.
+  enum Column { zncc, sigma_u, sigma_v, note, misfit, warps };
   enum Slot { start, result };
 
   float* values;

@@ -66,16 +66,14 @@ CALOTYPE_SHARED StrainPoint strain_of(float x, float y, double ux, double uy, do
   return point;
 }
 
-/// NaN with fewer than `least` points, or if they lie nearly on a line.
-CALOTYPE_SHARED StrainPoint fit_strain(float x, float y, const WindowSums& sums, double least,
-                                       StrainOptions::Measure measure) {
+/// Writes the slopes of u and v along x and y. False with fewer than `least` points, or if they lie
+/// nearly on a line.
+CALOTYPE_SHARED bool fit_slopes(const WindowSums& sums, double least, double (&slopes)[2][2]) {
   const double* of = sums.of;
   const double xx = of[3] - of[1] * of[1] / of[0];
   const double xy = of[4] - of[1] * of[2] / of[0];
   const double yy = of[5] - of[2] * of[2] / of[0];
   const double area = xx * yy - xy * xy;
-  if (!(of[0] >= least && area > 0.01 * (xx + yy) * (xx + yy))) return no_strain(x, y);
-  double slopes[2][2];
   CALOTYPE_FOR(c, 0, 2) {
     const double* moved = of + 6 + 3 * c;
     const double along_x = moved[1] - moved[0] * of[1] / of[0];
@@ -83,6 +81,13 @@ CALOTYPE_SHARED StrainPoint fit_strain(float x, float y, const WindowSums& sums,
     slopes[c][0] = (yy * along_x - xy * along_y) / area;
     slopes[c][1] = (xx * along_y - xy * along_x) / area;
   }
+  return of[0] >= least && area > 0.01 * (xx + yy) * (xx + yy);
+}
+
+CALOTYPE_SHARED StrainPoint fit_strain(float x, float y, const WindowSums& sums, double least,
+                                       StrainOptions::Measure measure) {
+  double slopes[2][2];
+  if (!fit_slopes(sums, least, slopes)) return no_strain(x, y);
   return strain_of(x, y, slopes[0][0], slopes[0][1], slopes[1][0], slopes[1][1], measure);
 }
 

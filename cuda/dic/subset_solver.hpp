@@ -81,6 +81,7 @@ class SubsetSolver {
     if (!is_better(verdict, attempt.zncc)) return;
     matches.store(Matches::result, index_, warp);
     matches.value(Matches::zncc, index_) = attempt.zncc;
+    matches.value(Matches::misfit, index_) = texture.misfit(attempt.zncc);
     matches.value(Matches::sigma_u, index_) = sigma_u;
     matches.value(Matches::sigma_v, index_) = sigma_v;
     matches.status[index_] = verdict.status;

@@ -18,6 +18,8 @@ struct Criteria {
   float least_pixels;
   /// A point further off its pattern than this is only an extrapolation: see Texture::offset.
   float most_offset = __builtin_huge_valf();
+  /// A match with more than this leaves pattern unexplained: see Texture::misfit.
+  float most_misfit = __builtin_huge_valf();
 };
 
 /// What a subset's own pixels say of it.
@@ -70,6 +72,10 @@ struct Texture {
     return 0.5F * max(speckles * max(depth / 3, 1.0F) - unknowns - 2, 2.0F) * depth;
   }
 
+  /// The square of the misalignment, in pixels, that would leave the same residual. A crack, or
+  /// glare that stays still, raises it far more than it lowers the ZNCC.
+  CALOTYPE_SHARED float misfit(float zncc) const { return 4 * (1 - zncc) * spread / energy; }
+
   /// The status of a subset that found no match.
   CALOTYPE_SHARED DicStatus unmatched() const {
     return looks_like_noise() ? DicStatus::flat : DicStatus::low_correlation;
@@ -113,6 +119,7 @@ CALOTYPE_SHARED Verdict judge(const Texture& texture, const Attempt& attempt, in
     return {zncc < criteria.min_zncc ? DicStatus::low_correlation : DicStatus::not_converged,
             false};
   }
+  if (texture.misfit(zncc) > criteria.most_misfit) return {DicStatus::low_correlation, false};
   const bool trusted = texture.evidence(zncc, unknowns) >= criteria.least_evidence;
   const bool valid = zncc >= criteria.min_zncc && (trusted || attempt.as_expected);
   return {valid ? DicStatus::ok : DicStatus::low_correlation, trusted};

@@ -181,9 +181,7 @@ class CudaCollector final : public Collector<Real> {
     const std::int64_t most =
         std::max<std::int64_t>((std::min(band_bytes_, scratch_budget) - fixed_bytes) / row_bytes,
                                layout::least_height(true));
-    const std::int64_t bands = (height + most - 1) / most;
-    const std::int64_t steps = (height + bands * layout::step - 1) / (bands * layout::step);
-    return {static_cast<int>(steps * layout::step), 1};
+    return {static_cast<int>(equal_band_rows(height, most, 1)), 1};
   }
 
   std::int64_t collect(int bands, Collector<Real>::Producer produce) override {

@@ -4,6 +4,7 @@
 #include <memory>
 
 #include "cuda/edges/refine.hpp"
+#include "generators/common/layout.hpp"
 #include "runtime/engine.hpp"
 #include "runtime/function_ref.hpp"
 
@@ -33,6 +34,12 @@ class Collector {
 
 /// What the bands in flight may take together, whatever the size of the image.
 inline constexpr std::int64_t scratch_budget = std::int64_t{52} << 20;
+
+/// The rows of equal bands of at most about `most` rows, as many as a multiple of `together`.
+constexpr std::int64_t equal_band_rows(std::int64_t height, std::int64_t most, int together) {
+  const std::int64_t bands = (height + most * together - 1) / (most * together) * together;
+  return (height + bands * layout::step - 1) / (bands * layout::step) * layout::step;
+}
 
 template <class Real>
 std::unique_ptr<Collector<Real>> make_cpu_collector(Engine& engine);

@@ -82,14 +82,17 @@ struct Replicate {
     const int column = GraphMatrix::segment_of(matrix.columns[index]);
     const int begin = matrix.starts[row];
     const int end = matrix.starts[row + 1];
-    // W is symmetric, so its column is a row.
+    // W is symmetric, so its column is a row. Both rows are sorted, and are merged.
+    int other = matrix.starts[column];
+    const int other_end = matrix.starts[column + 1];
     T product = 0;
     T total = 0;
     for (int own = begin; own < end; own += Lanes) {
       const T tags = load(matrix.columns + own);
       const T share = select(lane < T(end - own), load(shares + own), T(0));
       T met = 0;
-      for (int other = matrix.starts[column]; other < matrix.starts[column + 1]; ++other) {
+      const float last = matrix.columns[min(own + Lanes, end) - 1];
+      for (; other < other_end && matrix.columns[other] <= last; ++other) {
         met = select(tags == T(matrix.columns[other]), T(matrix.affinities[other]), met);
       }
       product += share * met;

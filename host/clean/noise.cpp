@@ -5,6 +5,7 @@
 #include <limits>
 
 #include "cuda/clean/component_loop.hpp"
+#include "host/common/quantiles.hpp"
 #include "host/common/transfers.hpp"
 
 namespace calotype::clean {
@@ -42,11 +43,9 @@ bool is_padded(const Stages& stages, const View& dirty) {
 double robust_sigma(const Stages& stages, const View& plane) {
   std::vector<float> values = finite_samples(stages, plane);
   if (values.empty()) return 0;
-  const auto middle = values.begin() + std::ssize(values) / 2;
-  std::ranges::nth_element(values, middle);
-  for (const float median = *middle; float& value : values) value = std::abs(value - median);
-  std::ranges::nth_element(values, middle);
-  return 1.4826022 * *middle;
+  for (const float median = quantile(values, 0.5); float& value : values)
+    value = std::abs(value - median);
+  return 1.4826022 * quantile(values, 0.5);
 }
 
 NoiseWeights weights_from_map(const Stages& stages, const View& noise) {

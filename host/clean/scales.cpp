@@ -6,6 +6,7 @@
 
 #include "cuda/common/image_samples.hpp"
 #include "generators/clean/tiles.hpp"
+#include "host/common/gaussian.hpp"
 #include "host/common/text_lists.hpp"
 #include "runtime/fail.hpp"
 
@@ -13,8 +14,6 @@ namespace calotype::clean {
 namespace {
 
 using Method = CleanOptions::Method;
-
-constexpr double fwhm_per_sigma = 2.3548200450309493;
 
 /// Schwab's approximation of the prolate spheroidal function, for v below 1.
 double spheroidal(double v) {

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "kernels/dic.hpp"
+#include "runtime/median.hpp"
 
 namespace calotype::dic {
 namespace {
@@ -27,6 +28,29 @@ bool is_doubtful(const Matches& matches, int index, int level) {
   return is_textured(matches, index) &&
          (!matches.is_trusted(index) ||
           (level == 0 && matches.value(Matches::zncc, index) < 0.85F));
+}
+
+/// Up to 3 x 3 trusted ones, round the one with the strongest pattern, which comes first.
+std::vector<int> choose_cluster(const Anchors& anchors) {
+  const Guides guides{anchors.grid, anchors.host_table.matches(), 1};
+  const auto strength = [&](int index) {
+    return guides.matches.is_trusted(index) ? guides.matches.value(Matches::note, index) : -1;
+  };
+  int best = 0;
+  for (int index = 1; index < anchors.count(); ++index)
+    best = strength(index) > strength(best) ? index : best;
+  std::vector<int> seeds{best};
+  guides.each_near(centre_of(anchors.grid, best), 1, [&](int index, int, int) {
+    if (index != best) seeds.push_back(index);
+  });
+  return seeds;
+}
+
+std::vector<Pixel> places_of(const Anchors& anchors, const std::vector<int>& seeds) {
+  std::vector<Pixel> places(seeds.size());
+  std::ranges::transform(seeds, places.begin(),
+                         [&](int seed) { return centre_of(anchors.grid, seed); });
+  return places;
 }
 
 /// Sites `step` apart, centred on the range from `first` to `last` or as near as fits the image.
@@ -66,11 +90,12 @@ Toolkit::Toolkit(Engine& engine, double prefilter, bool quintic)
       preparation(stages, prefilter, quintic),
       search(engine) {}
 
-double Anchors::share_above(double zncc) const {
+double Anchors::share_above(double zncc, double most_misfit) const {
   const Matches matches = host_table.matches();
   int good = 0;
   for (int index = 0; index < count(); ++index) {
-    good += int{is_textured(matches, index) && matches.value(Matches::zncc, index) >= zncc};
+    good += int{is_textured(matches, index) && matches.value(Matches::zncc, index) >= zncc &&
+                matches.value(Matches::misfit, index) <= most_misfit};
   }
   return good / std::max<double>(textured, 1);
 }
@@ -144,23 +169,57 @@ Anchors AnchorFinder::find(Frame& frame, const History& history) {
   Matcher finest = matcher(0, frame);
   finest.start(history.expected.guides(), 2);
   finest.solve();
-  finest.spread(true, 2);
-  const Anchors anchors = tally(finest, 0);
+  const bool settled = finest.spread(true, 2);
+  Anchors anchors = tally(finest, 0);
   // What stays in doubt is looked for again now and then: it may only have been hidden.
   const int usual = history.frames_unsearched < 8 ? history.last.doubtful : 0;
-  if (anchors.trusted > history.last.trusted / 2 &&
-      anchors.doubtful <= usual + 0.03 * anchors.textured) {
-    return anchors;
+  const bool whole = settled && anchors.trusted > history.last.trusted / 2 &&
+                     anchors.doubtful <= usual + 0.03 * anchors.textured;
+  if (!whole) {
+    Anchors coarser;
+    for (int level = top_level_; level > 0; --level) {
+      Matcher coarse = matcher(level, frame);
+      coarser = complete(coarse, level, frame, coarser, history);
+    }
+    anchors = complete(finest, 0, frame, coarser, history);
   }
+  if (anchors.trusted > 0 && (!whole || anchors.misfit > 1.5 * history.last.misfit)) {
+    anchors = try_rivals(finest, frame, anchors);
+  }
+  anchors.searched = !whole;
+  return anchors;
+}
 
-  Anchors coarser;
-  for (int level = top_level_; level > 0; --level) {
-    Matcher coarse = matcher(level, frame);
-    coarser = complete(coarse, level, frame, coarser, history);
+Anchors AnchorFinder::try_rivals(Matcher& matcher, Frame& frame, const Anchors& anchors) {
+  const Matches matches = anchors.host_table.matches();
+  const std::vector<int> seeds = choose_cluster(anchors);
+  const std::vector<Pixel> places = places_of(anchors, seeds);
+  auto starts = tools_.search.run_near(matches.load<1>(Matches::result, seeds[0]), places[0],
+                                       reference(), frame.spline(0), places);
+  std::size_t rivalled = 0;
+  for (std::size_t k = 0; k < seeds.size(); ++k) {
+    std::erase_if(starts[k], [&](const Affine& start) {
+      return start.distance(matches.load<1>(Matches::result, seeds[k]), 0) < 3;
+    });
+    rivalled += starts[k].empty() ? 0 : 1;
   }
-  Anchors found = complete(finest, 0, frame, coarser, history);
-  found.searched = true;
-  return found;
+  if (2 * rivalled <= seeds.size()) return anchors;
+  solve_from(matcher, seeds, starts);
+  return tally(matcher, 0);
+}
+
+void AnchorFinder::solve_from(Matcher& matcher, const std::vector<int>& seeds,
+                              const std::vector<std::vector<Affine>>& starts) const {
+  for (std::size_t rank = 0; rank < SeedSearch::candidates; ++rank) {
+    const MatchTable seeded = matcher.table().download(tools_.stages.engine());
+    for (std::size_t k = 0; k < seeds.size(); ++k) {
+      if (rank >= starts[k].size()) continue;
+      seeded.matches().store(Matches::start, seeds[k], starts[k][rank]);
+      seeded.matches().work[seeds[k]] = Work::pending;
+    }
+    matcher.solve_seeds(seeded, least_searched_evidence);
+  }
+  matcher.spread(true);
 }
 
 const ReferencePlanes& AnchorFinder::planes(int level) {
@@ -208,11 +267,14 @@ Anchors AnchorFinder::tally(const Matcher& matcher, int level) const {
   Anchors anchors{matcher.task().sites.grid, matcher.table(),
                   matcher.table().download(tools_.stages.engine())};
   const Matches matches = anchors.host_table.matches();
+  std::vector<double> misfits;
   for (int index = 0; index < anchors.count(); ++index) {
-    anchors.trusted += int{matches.is_trusted(index)};
+    if (matches.is_trusted(index)) misfits.push_back(matches.value(Matches::misfit, index));
     anchors.textured += int{is_textured(matches, index)};
     anchors.doubtful += int{is_doubtful(matches, index, level)};
   }
+  anchors.trusted = static_cast<int>(misfits.size());
+  if (!misfits.empty()) anchors.misfit = median(std::move(misfits));
   return anchors;
 }
 
@@ -242,21 +304,8 @@ Anchors AnchorFinder::search(Matcher& matcher, int level, Frame& frame, Anchors 
         SeedSearch::seeds_within(tier, std::int64_t{reference.width} * reference.height,
                                  doubt * search_budget));
     if (seeds.empty()) break;
-    std::vector<Pixel> places(seeds.size());
-    std::ranges::transform(seeds, places.begin(),
-                           [&](int seed) { return centre_of(anchors.grid, seed); });
-    const auto starts = tools_.search.run(tier, reference, frame.level(level), places);
-
-    for (std::size_t rank = 0; rank < SeedSearch::candidates; ++rank) {
-      const MatchTable seeded = matcher.table().download(tools_.stages.engine());
-      for (std::size_t k = 0; k < seeds.size(); ++k) {
-        if (rank >= starts[k].size()) continue;
-        seeded.matches().store(Matches::start, seeds[k], starts[k][rank]);
-        seeded.matches().work[seeds[k]] = Work::pending;
-      }
-      matcher.solve_seeds(seeded, least_searched_evidence);
-    }
-    matcher.spread(true);
+    solve_from(matcher, seeds,
+               tools_.search.run(tier, reference, frame.level(level), places_of(anchors, seeds)));
     anchors = tally(matcher, level);
   }
   return anchors;

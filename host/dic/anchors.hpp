@@ -34,6 +34,8 @@ struct Anchors {
   /// Those with a pattern and a place in the frame, and of them those with no match or a poor one.
   int textured = 0;
   int doubtful = 0;
+  /// The median of the trusted: see Texture::misfit.
+  double misfit = 0;
   /// Whether the pyramid and the search were tried.
   bool searched = false;
 
@@ -41,7 +43,7 @@ struct Anchors {
   /// For sites on an image that is 1 / `scale` times as large.
   Guides guides(float scale = 1) const { return {grid, table.matches(), scale}; }
   /// The share of the textured that match at least so well.
-  double share_above(double zncc) const;
+  double share_above(double zncc, double most_misfit) const;
   /// The mean map, about the image's origin.
   Affine trend() const;
   /// The map of the nearest trusted one, about a place.
@@ -77,6 +79,10 @@ class AnchorFinder {
   Anchors complete(Matcher& matcher, int level, Frame& frame, const Anchors& coarser,
                    const History& history);
   Anchors search(Matcher& matcher, int level, Frame& frame, Anchors anchors);
+  /// A weave or a grid also matches a period away, only less well. This tries the other places.
+  Anchors try_rivals(Matcher& matcher, Frame& frame, const Anchors& anchors);
+  void solve_from(Matcher& matcher, const std::vector<int>& seeds,
+                  const std::vector<std::vector<Affine>>& starts) const;
 
   const Toolkit& tools_;
   Pyramid pyramid_;

@@ -141,7 +141,8 @@ class Correlator::Plan {
 
   /// Somewhat above the points' own limit, so that the reference moves on before they are lost.
   double health_of(const Anchors& anchors) const {
-    return anchors.share_above(options_.min_zncc + 0.3 * (1 - options_.min_zncc));
+    return anchors.share_above(options_.min_zncc + 0.3 * (1 - options_.min_zncc),
+                               2 * anchors.misfit + 1.5 * (1 - options_.min_zncc));
   }
 
   /// An anchor or two at the specimen's rim come and go by chance.

@@ -14,27 +14,35 @@ namespace {
 
 using namespace dic;
 
-/// Where a place has gone: the valid points' own maps, weighted by their nearness. At a point it is
-/// that point's displacement.
+/// Where a place has gone: the displacements of the valid points near it, weighted by their
+/// nearness and carried to it along the plane through them. At a point it is that point's
+/// displacement.
 Point2 moved_place(const DicField& field, Point2 place, double spacing) {
   const auto points = field.points.span<const DicPoint>();
   const auto status = field.status.span<const std::uint8_t>();
-  const auto slope = [](float value) { return is_number(value) ? value : 0; };
-  Point2 sum;
-  double total = 0;
+  WindowSums window{};
+  // Of the weights, and of the weighted dx, dy, u and v.
+  std::array<double, 5> near{};
   for (std::size_t index = 0; index < points.size(); ++index) {
     const DicPoint& point = points[index];
-    const double dx = place.x - point.x;
-    const double dy = place.y - point.y;
-    const double distance = std::sqrt(dx * dx + dy * dy);
-    if (!(distance <= 1.5 * spacing) || !is_valid(point, static_cast<DicStatus>(status[index])))
+    const double dx = point.x - place.x;
+    const double dy = point.y - place.y;
+    const double square = dx * dx + dy * dy;
+    if (!(square <= 6.25 * spacing * spacing) ||
+        !is_valid(point, static_cast<DicStatus>(status[index])))
       continue;
-    const double weight = 1 / (std::pow(distance, 4) + 1e-12);
-    sum.x += weight * (point.u + slope(point.ux) * dx + slope(point.uy) * dy);
-    sum.y += weight * (point.v + slope(point.vx) * dx + slope(point.vy) * dy);
-    total += weight;
+    window.add(dx, dy, point.u, point.v);
+    if (square > 2.25 * spacing * spacing) continue;
+    const std::array<double, 5> terms{1, dx, dy, point.u, point.v};
+    for (int k = 0; k < 5; ++k) near[k] += terms[k] / (square * square + 1e-12);
   }
-  return {place.x + sum.x / total, place.y + sum.y / total};
+  const Point2 off{near[1] / near[0], near[2] / near[0]};
+  const Point2 moved{place.x + near[3] / near[0], place.y + near[4] / near[0]};
+  if (std::hypot(off.x, off.y) < 1e-3) return moved;
+  double slopes[2][2];
+  if (!fit_slopes(window, 3, slopes)) return {NAN, NAN};
+  return {moved.x - slopes[0][0] * off.x - slopes[0][1] * off.y,
+          moved.y - slopes[1][0] * off.x - slopes[1][1] * off.y};
 }
 
 }  // namespace

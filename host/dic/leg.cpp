@@ -17,7 +17,7 @@ bool uses_shared_engine(const DicOptions& options, const Layout& layout) {
          (options.engine == DicOptions::Engine::shared || SharedEngine::pays(options, layout.grid));
 }
 
-Criteria criteria_of(const DicOptions& options) {
+Criteria criteria_of(const DicOptions& options, const Anchors& anchors) {
   return {.tolerance = static_cast<float>(options.tolerance),
           .iterations = options.iterations,
           .min_zncc = static_cast<float>(options.min_zncc),
@@ -25,7 +25,9 @@ Criteria criteria_of(const DicOptions& options) {
           // A square corner of the mask leaves a little less than a quarter.
           .least_pixels =
               std::max(0.15F * options.subset * options.subset, 6.0F * terms_of(options.order)),
-          .most_offset = 4};
+          .most_offset = 4,
+          // Half a pixel beyond what the noise accounts for, by default.
+          .most_misfit = static_cast<float>(3 * anchors.misfit + 2.5 * (1 - options.min_zncc))};
 }
 
 }  // namespace
@@ -63,7 +65,7 @@ DicField Leg::solve(Frame& frame, const Anchors& anchors, ProgressCounter& progr
   const Sites sites = layout_.sites(options.subset);
   Matcher matcher(tools.executor,
                   {finder_.reference().plane(), plane_of(frame.spline(0)), frame.is_quintic(0),
-                   sites, options.order, criteria_of(options)});
+                   sites, options.order, criteria_of(options, anchors)});
   matcher.start(anchors.guides(), 2, static_cast<const DicStatus*>(barred_.data()));
   if (shares_warps_) {
     if (!shared_engine_)
@@ -75,7 +77,11 @@ DicField Leg::solve(Frame& frame, const Anchors& anchors, ProgressCounter& progr
   progress.step();
   matcher.solve();
   progress.step();
-  layout_.is_grid() ? matcher.spread(false) : matcher.retry(anchors.guides());
+  if (layout_.is_grid()) {
+    matcher.spread(false);
+  } else {
+    matcher.retry(anchors.guides());
+  }
   DicField field = compose(matcher);
   report.seconds.push_back({"exact", watch.lap()});
   report.words.push_back({"engine", shares_warps_ ? "shared" : "exact"});

@@ -24,13 +24,13 @@ void Matcher::solve_seeds(const MatchTable& seeded, float least_evidence) {
   solve(nullptr, task_.sites.count, criteria);
 }
 
-void Matcher::spread(bool doubt, int most_rounds) {
-  restart({task_.sites.grid, table_.matches(), 1}, true, doubt, most_rounds);
+bool Matcher::spread(bool doubt, int most_rounds) {
+  return restart({task_.sites.grid, table_.matches(), 1}, true, doubt, most_rounds);
 }
 
 void Matcher::retry(const Guides& guides) { restart(guides, false, false, 1); }
 
-void Matcher::restart(const Guides& guides, bool own_guides, bool doubt, int most_rounds) {
+bool Matcher::restart(const Guides& guides, bool own_guides, bool doubt, int most_rounds) {
   int count = task_.sites.count;
   const Buffer<std::int32_t> open = executor_.buffer<std::int32_t>(doubt ? 0 : count);
   if (!doubt) {
@@ -44,10 +44,11 @@ void Matcher::restart(const Guides& guides, bool own_guides, bool doubt, int mos
     const int since = own_guides && done > 0 ? round_ - 1 : 1;
     executor_.for_each(count, RestartSites{task_.sites, table_.matches(), indices, guides, since,
                                            restarted.get()});
-    if (restarted.read() == 0) return;
+    if (restarted.read() == 0) return true;
     ++round_;
     solve(indices, count, task_.criteria);
   }
+  return count == 0;
 }
 
 void Matcher::solve(const std::int32_t* indices, int count, const Criteria& criteria) {

@@ -34,14 +34,14 @@ class Matcher {
   void solve_seeds(const MatchTable& seeded, float least_evidence);
 
   /// On a grid: rounds in which sites start again from their neighbours, until none has news.
-  /// `doubt` includes the sites that have a match.
-  void spread(bool doubt, int most_rounds = 60000);
+  /// `doubt` includes the sites that have a match. Returns false if the rounds ran out first.
+  bool spread(bool doubt, int most_rounds = 60000);
   /// Sites without a match try another of the guides.
   void retry(const Guides& guides);
 
  private:
   void solve(const std::int32_t* indices, int count, const Criteria& criteria);
-  void restart(const Guides& guides, bool own_guides, bool doubt, int most_rounds);
+  bool restart(const Guides& guides, bool own_guides, bool doubt, int most_rounds);
 
   const Executor& executor_;
   Task task_;

@@ -106,7 +106,7 @@ class Patch {
 
 /// `best` is (tile y, tile x, template), and the seed's templates begin at `first`.
 std::vector<Affine> best_starts(const View& best, int first, const std::vector<Affine>& shapes,
-                                Pixel seed) {
+                                Pixel seed, float least_score) {
   struct Peak {
     int code, shape, tile_x, tile_y;
   };
@@ -123,7 +123,7 @@ std::vector<Affine> best_starts(const View& best, int first, const std::vector<A
   }
   std::vector<Affine> starts;
   for (const Peak& peak : peaks) {
-    if (peak.code / template_pixels < score_unit / 4) break;
+    if (peak.code < least_score * score_unit * template_pixels) break;
     const int column = peak.tile_x * template_side + peak.code % template_side;
     const int row = peak.tile_y * template_side + peak.code / template_side % template_side;
     Affine& start = starts.emplace_back(shapes[peak.shape]);
@@ -147,7 +147,32 @@ int SeedSearch::seeds_within(int tier, std::int64_t pixels, double budget) {
 std::vector<std::vector<Affine>> SeedSearch::run(int tier, const ReferencePlanes& reference,
                                                  const Bordered& frame,
                                                  std::span<const Pixel> seeds) const {
-  const std::vector<Affine> shapes = shapes_of(tier);
+  return find(shapes_of(tier), reference, frame, {0, 0}, seeds, 0.25F);
+}
+
+std::vector<std::vector<Affine>> SeedSearch::run_near(const Affine& motion, Pixel centre,
+                                                      const ReferencePlanes& reference,
+                                                      const Bordered& frame,
+                                                      std::span<const Pixel> seeds) const {
+  constexpr int side = 160;
+  const int width = std::min(side, frame.width);
+  const int height = std::min(side, frame.height);
+  const Pixel corner{
+      std::clamp(centre.x + static_cast<int>(motion.of[0][0]) - side / 2, 0, frame.width - width),
+      std::clamp(centre.y + static_cast<int>(motion.of[1][0]) - side / 2, 0,
+                 frame.height - height)};
+  const View window = frame.planes.slice(1, corner.y, corner.y + height + 2 * margin)
+                          .slice(2, corner.x, corner.x + width + 2 * margin);
+  const Affine shape = Affine::from([&](int c, int k) { return k == 0 ? 0 : motion.of[c][k]; });
+  return find({shape}, reference, {Array(window, nullptr), width, height, margin}, corner, seeds,
+              0.85F);
+}
+
+std::vector<std::vector<Affine>> SeedSearch::find(const std::vector<Affine>& shapes,
+                                                  const ReferencePlanes& reference,
+                                                  const Bordered& frame, Pixel corner,
+                                                  std::span<const Pixel> seeds,
+                                                  float least_score) const {
   std::vector<Patch> patches;
   patches.reserve(seeds.size());
   for (const Pixel seed : seeds) patches.emplace_back(*engine_, reference, seed);
@@ -169,7 +194,8 @@ std::vector<std::vector<Affine>> SeedSearch::run(int tier, const ReferencePlanes
   std::vector<std::vector<Affine>> starts(seeds.size());
   for (int index = 0; index < std::ssize(seeds); ++index) {
     starts[index] =
-        best_starts(found, index * static_cast<int>(shapes.size()), shapes, seeds[index]);
+        best_starts(found, index * static_cast<int>(shapes.size()), shapes,
+                    {seeds[index].x - corner.x, seeds[index].y - corner.y}, least_score);
   }
   return starts;
 }

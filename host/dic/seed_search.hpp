@@ -24,7 +24,19 @@ class SeedSearch {
   std::vector<std::vector<Affine>> run(int tier, const ReferencePlanes& reference,
                                        const Bordered& frame, std::span<const Pixel> seeds) const;
 
+  /// The same within some tens of pixels of where `motion`, a map about `centre`, takes that. Gives
+  /// only starts that match nearly as well as any could.
+  std::vector<std::vector<Affine>> run_near(const Affine& motion, Pixel centre,
+                                            const ReferencePlanes& reference, const Bordered& frame,
+                                            std::span<const Pixel> seeds) const;
+
  private:
+  /// `corner` is where the frame's first pixel lies.
+  std::vector<std::vector<Affine>> find(const std::vector<Affine>& shapes,
+                                        const ReferencePlanes& reference, const Bordered& frame,
+                                        Pixel corner, std::span<const Pixel> seeds,
+                                        float least_score) const;
+
   Engine* engine_;
   GeneratedKernel search_;
 };

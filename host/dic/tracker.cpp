@@ -30,6 +30,9 @@ struct Course {
   std::optional<Motion> last = {};
   Motion before_last = Motion::identity();
   double last_angle = 0;
+  /// Of the angle from frame to frame, and the frames since the last valid one.
+  double turn_rate = 0;
+  int frames_since = 1;
   double last_zncc = 0.995;
   /// A Lagrangian sector that has missed a step cannot be placed again.
   bool lost = false;
@@ -298,7 +301,7 @@ class Tracker::Plan {
       std::fill_n(result.parameters.begin(), model_.parameters(), none);
       return result;
     }
-    const double near = has_fixed_reference() ? course.last_angle : 0;
+    const double near = course.last_angle - course.angle + course.turn_rate * course.frames_since;
     const double angle =
         near + std::remainder(MotionModel::angle(fit.motion) - near, 2 * std::numbers::pi);
     model_.read(fit.motion, result.parameters.data());
@@ -318,12 +321,17 @@ class Tracker::Plan {
       course.shown_placement = course.placement;
       course.shown_motion = valid ? std::optional(motion) : std::nullopt;
       if (!valid) {
+        ++course.frames_since;
         course.lost = course.lost || (is_lagrangian() && frame != nullptr);
         continue;
       }
       course.before_last = course.last.value_or(Motion::identity());
       course.last = motion;
-      course.last_angle = result.sectors[sector].deformed.angle;
+      const double angle = result.sectors[sector].deformed.angle;
+      // Eulerian increments do not accumulate.
+      const bool accumulates = has_fixed_reference() || is_lagrangian();
+      course.turn_rate = (angle - course.last_angle) / std::exchange(course.frames_since, 1);
+      course.last_angle = accumulates ? angle : 0;
       course.last_zncc = fits[sector].zncc;
       if (!is_lagrangian()) continue;
       const bool strict = options_.description == Description::strict_lagrangian;

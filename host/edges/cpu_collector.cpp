@@ -30,10 +30,7 @@ class CpuCollector final : public Collector<Real> {
     const std::int64_t most = std::max(
         least_rows,
         std::min<std::int64_t>((scratch_budget / threads - fixed_bytes) / row_bytes, band_rows_));
-    // Equal bands, and a whole number of them for each thread.
-    const std::int64_t bands = (height + most * threads - 1) / (most * threads) * threads;
-    const std::int64_t steps = (height + bands * layout::step - 1) / (bands * layout::step);
-    return {static_cast<int>(std::max(steps * layout::step,
+    return {static_cast<int>(std::max(equal_band_rows(height, most, threads),
                                       std::min(least_rows, round_up(height, layout::step)))),
             threads};
   }

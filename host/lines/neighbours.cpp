@@ -79,32 +79,69 @@ std::vector<int> by_points(const Sightings& sightings, const Views& views, int v
   return chosen;
 }
 
-std::vector<int> by_poses(const Views& views, int view, int count) {
+/// How far off its axis `other` sees the point on `pose`'s axis at a depth, in half fields of view.
+double off_axis(const ViewPose& pose, const ViewPose& other, double depth) {
+  const double cosine = dot(unit(pose.centre + pose.axes[2] * depth - other.centre), other.axes[2]);
+  return std::acos(std::min(cosine, 1.0)) / std::max(pose.half_view, other.half_view);
+}
+
+/// Of the views that stand apart from this one, those to which cost(pose, distance) gives a number.
+template <class Cost>
+Ranking rank_views(const Views& views, int view, const Cost& cost) {
   const ViewPose& pose = views.poses[view];
   Ranking ranking;
   for (int other = 0; other < std::ssize(views.poses); ++other) {
-    const ViewPose& near = views.poses[other];
-    const Vec3 offset = near.centre - pose.centre;
-    const double distance = norm(offset);
-    if (distance < 0.1 || !can_match(pose, near)) continue;
-    // How far off its axis the other sees this one's axis, at the depth that suits it best.
-    double cosine = -1;
-    for (const double depth : {1, 2, 4, 8, 16}) {
-      cosine =
-          std::max(cosine, dot(unit(pose.axes[2] * (depth * distance) - offset), near.axes[2]));
-    }
-    const double off = std::acos(std::min(cosine, 1.0)) / std::max(pose.half_view, near.half_view);
-    if (off < 1.5) ranking.emplace_back(coarse(distance * (1 + 2 * off * off)), other);
+    const double distance = norm(views.poses[other].centre - pose.centre);
+    if (distance < 0.1 || !can_match(pose, views.poses[other])) continue;
+    if (const std::optional<double> value = cost(views.poses[other], distance))
+      ranking.emplace_back(coarse(*value), other);
   }
-  const auto end = ranking.begin() + std::min<std::ptrdiff_t>(std::ssize(ranking), count);
-  std::ranges::partial_sort(ranking, end);
-  std::vector<int> chosen(end - ranking.begin());
-  std::transform(ranking.begin(), end, chosen.begin(),
-                 [](const auto& entry) { return entry.second; });
+  std::ranges::sort(ranking);
+  return ranking;
+}
+
+/// Those that see the same place from about a tenth of its depth away, and not from each other's.
+std::vector<int> by_poses(const Views& views, int view, int count) {
+  const ViewPose& pose = views.poses[view];
+  const double depth = pose.depth > 0 ? pose.depth : views.depth;
+  if (depth == 0) return near_and_far(views, view, count);
+  const Ranking ranking = rank_views(views, view, [&](const ViewPose& other, double distance) {
+    const double off = off_axis(pose, other, depth);
+    const bool overlaps = off < 1.5 && distance < 3 * depth;
+    return overlaps ? std::optional(std::abs(std::log(distance / (0.1 * depth))) + off * off)
+                    : std::nullopt;
+  });
+  std::vector<int> chosen;
+  for (const double apart : {least_baseline * depth, 0.0}) {
+    for (const auto& [cost, other] : ranking) {
+      if (std::ssize(chosen) == count) break;
+      const auto is_beside = [&](int taken) {
+        return norm(views.poses[taken].centre - views.poses[other].centre) <= apart;
+      };
+      if (std::ranges::none_of(chosen, is_beside)) chosen.push_back(other);
+    }
+  }
   return chosen;
 }
 
 }  // namespace
+
+std::vector<int> near_and_far(const Views& views, int view, int count) {
+  const ViewPose& pose = views.poses[view];
+  const Ranking ranking = rank_views(views, view, [&](const ViewPose& other, double distance) {
+    double off = HUGE_VAL;
+    for (const double depth : {1, 2, 4, 8, 16})
+      off = std::min(off, off_axis(pose, other, depth * distance));
+    return off < 1.5 ? std::optional(distance * (1 + 2 * off * off)) : std::nullopt;
+  });
+  std::vector<int> chosen(std::min<std::size_t>(ranking.size(), count));
+  const double furthest = std::min<double>(ranking.size(), 500);
+  for (int k = 0, rank = -1; k < std::ssize(chosen); ++k) {
+    rank = std::max(rank + 1, static_cast<int>(std::pow(furthest, k / (count - 1.0))) - 1);
+    chosen[k] = ranking[std::min<std::size_t>(rank, ranking.size() - chosen.size() + k)].second;
+  }
+  return chosen;
+}
 
 std::vector<std::vector<int>> choose_neighbours(ThreadPool& threads, const SfmModel& model,
                                                 const Views& views, int count) {

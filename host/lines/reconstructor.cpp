@@ -12,6 +12,7 @@
 #include "host/lines/verification.hpp"
 #include "kernels/lines.hpp"
 #include "runtime/fail.hpp"
+#include "runtime/median.hpp"
 #include "runtime/stopwatch.hpp"
 
 namespace calotype {
@@ -80,9 +81,10 @@ class LineReconstructor::Plan {
     Lines result;
     Report& report = result.report;
     watch_.lap();
-    const Views views(model, segments, report);
+    Views views(model, segments, report);
     report_pose_error(model, options_, report);
     const SegmentRays rays(engine_, views, segments, options_);
+    if (views.depth == 0) views.depth = sound_depth(views, rays);
     const auto neighbours = choose_neighbours(engine_.threads(), model, views, options_.neighbours);
     Matching matching(executor_, views, rays, neighbours, options_);
     report.counts = {{"images", std::ssize(views.poses)},
@@ -123,6 +125,35 @@ class LineReconstructor::Plan {
   }
 
  private:
+  /// For a model without points: the median depth of the surest estimates in a few views, or 0.
+  double sound_depth(const Views& views, const SegmentRays& rays) {
+    constexpr int probes = 4;
+    LineOptions options = options_;
+    options.neighbours = 16;
+    const int count = static_cast<int>(views.poses.size());
+    std::vector<std::vector<int>> neighbours(count);
+    for (int k = 0; k < probes; ++k) {
+      const int view = count * (2 * k + 1) / (2 * probes);
+      neighbours[view] = near_and_far(views, view, options.neighbours);
+    }
+    Matching matching(executor_, views, rays, neighbours, options);
+    const Progress none;
+    ProgressCounter uncounted(none, 1);
+    matching.run(uncounted);
+    const Array found = on_host(engine_, matching.estimates());
+    std::vector<Estimate> estimates;
+    std::ranges::copy_if(std::span(static_cast<const Estimate*>(found.data()), rays.size()),
+                         std::back_inserter(estimates),
+                         [](const Estimate& estimate) { return estimate.score > 0; });
+    if (estimates.empty()) return 0;
+    std::ranges::sort(estimates, std::greater{}, &Estimate::score);
+    std::vector<double> depths(estimates.size() / 4 + 1);
+    std::ranges::transform(std::span(estimates).first(depths.size()), depths.begin(),
+                           [](const Estimate& estimate) { return estimate.depths[0]; });
+    // Rounded, so that devices choose the same neighbours.
+    return std::exp2(std::round(4 * std::log2(median(depths))) / 4);
+  }
+
   /// The edges of the affinity graph on the host, strongest first.
   Array link(const Matching& matching, const SegmentRays& rays, Report& report) {
     Array partners;

@@ -8,6 +8,7 @@
 #include "host/common/bordered.hpp"
 #include "host/common/counter.hpp"
 #include "host/common/planes.hpp"
+#include "host/common/quantiles.hpp"
 #include "host/common/transfers.hpp"
 #include "host/lines/piece_joining.hpp"
 #include "host/lines/twins.hpp"
@@ -113,9 +114,7 @@ class SegmentDetector::Plan {
       if (level > 0 && std::isfinite(level)) levels.push_back(level);
     }
     if (levels.empty()) return 1;
-    const auto bright = levels.begin() + std::ssize(levels) * 199 / 200;
-    std::ranges::nth_element(levels, bright);
-    return *bright / 255;
+    return quantile(levels, 0.995) / 255;
   }
 
   Bordered blurred(const View& image, const JoiningRules& rules) const {

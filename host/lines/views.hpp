@@ -45,7 +45,7 @@ struct Views {
   std::vector<int> view_of_image;
   Vec3 origin{};
   double unit = 1;
-  /// The median of the views' depths, or 0.
+  /// The median of the views' depths, or 0 while that is not known.
   double depth = 0;
 };
 

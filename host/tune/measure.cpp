@@ -7,6 +7,7 @@
 #include <list>
 
 #include "generators/schedule/process.hpp"
+#include "host/common/same_bytes.hpp"
 #include "host/tune/candidates.hpp"
 #include "host/tune/statistics.hpp"
 #include "host/tune/study_json.hpp"
@@ -60,11 +61,6 @@ Survey survey_here(const Task& task, const Context& context) {
   }
   survey.seconds = watch.seconds();
   return survey;
-}
-
-bool same_bytes(const Array& a, const Array& b) {
-  return a.type() == b.type() && a.shape() == b.shape() &&
-         (a.empty() || std::memcmp(a.data(), b.data(), a.bytes()) == 0);
 }
 
 /// One workload under two sets of schedules. They share a context, and so threads and addresses.

@@ -5,6 +5,7 @@
 
 #include "calotype/convolve.hpp"
 
+#include "host/common/same_bytes.hpp"
 #include "host/scenes/kernels.hpp"
 #include "host/scenes/random.hpp"
 #include "tests/convolve/reference.hpp"
@@ -24,10 +25,6 @@ using enum Error::Kind;
 constexpr auto both_strategies = {Strategy::per_pixel, Strategy::combine};
 constexpr double image_tolerance = 1.8e-6;
 constexpr double variance_tolerance = 2.3e-6;
-
-bool same_bytes(const View& a, const View& b) {
-  return a.bytes() == b.bytes() && std::memcmp(a.data(), b.data(), a.bytes()) == 0;
-}
 
 MaskedImage filled(std::int64_t width, std::int64_t height, float value) {
   MaskedImage frame = noise_frame(width, height);

@@ -9,6 +9,7 @@
 
 #include "calotype/subtract.hpp"
 
+#include "host/common/same_bytes.hpp"
 #include "host/scenes/star_field.hpp"
 #include "tests/support/reports.hpp"
 
@@ -17,10 +18,6 @@ namespace calotype::test {
 /// Of odd size, with enough stars for the usual degrees.
 inline scenes::StarFieldSettings small_field() {
   return {.width = 397, .height = 331, .pixels_per_star = 1300, .faintest_flux = 3000};
-}
-
-inline bool same_bytes(const View& a, const View& b) {
-  return a.shape() == b.shape() && std::memcmp(a.data(), b.data(), a.bytes()) == 0;
 }
 
 inline bool flagged(const MaskedImage& frame, int x, int y, std::string_view plane) {

@@ -7,6 +7,7 @@
 
 #include "calotype/dic.hpp"
 
+#include "host/common/same_bytes.hpp"
 #include "host/scenes/speckles.hpp"
 #include "tests/support/devices.hpp"
 
@@ -87,11 +88,7 @@ inline scenes::Motion as_motion(const DicField& field) {
 }
 
 inline bool same_field(const DicField& a, const DicField& b) {
-  const auto bits = [](const View& view) {
-    return std::span(static_cast<const char*>(view.data()), view.bytes());
-  };
-  return std::ranges::equal(bits(a.points), bits(b.points)) &&
-         std::ranges::equal(bits(a.status), bits(b.status));
+  return same_bytes(a.points, b.points) && same_bytes(a.status, b.status);
 }
 
 }  // namespace calotype::test

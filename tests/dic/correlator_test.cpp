@@ -130,6 +130,45 @@ TEST_P(Correlating, ACrackOrASpoiltPatchDoesNotSpoilItsNeighbours) {
   }
 }
 
+TEST_P(Correlating, AWeaveDoesNotSlipByAPeriod) {
+  const auto woven = [](const scenes::Motion& motion) {
+    const scenes::Origin origin = scenes::origin_under(motion);
+    Array image = speckles(240, 220, {.diameter = 6, .contrast = 0.2, .type = DType::f32}, origin);
+    for (int y = 0; y < 220; ++y) {
+      for (int x = 0; x < 240; ++x) {
+        const Point2 place = origin({1.0 * x, 1.0 * y});
+        image.at<float>(y, x) += 40 * (std::sin(place.x * 0.5236) + std::sin(place.y * 0.5236));
+      }
+    }
+    return image;
+  };
+  const scenes::Motion stretch = [](Point2 p) { return Point2{0.05 * p.x, 0}; };
+  for (const scenes::Motion& motion : {shift_by(9.3, 0), stretch}) {
+    const FieldErrors errors(
+        correlate(context, {.roi = "25,25,200,190"}, woven(shift_by(0, 0)), woven(motion)), motion);
+    EXPECT_EQ(errors.share, 1);
+    EXPECT_LT(errors.worst, 0.02);
+  }
+}
+
+TEST_P(Correlating, GlareThatStaysStillGivesNoWrongPoint) {
+  const auto glaring = [](const Array& image) {
+    for (int y = 0; y < image.rows(); ++y) {
+      for (int x = 0; x < image.columns(); ++x) {
+        auto& grey = image.at<std::uint8_t>(y, x);
+        grey = std::min(0.5 * grey + 600 * std::exp(-std::pow(std::hypot(x - 100, y - 90) / 18, 2)),
+                        255.0);
+      }
+    }
+    return image;
+  };
+  const FieldErrors errors(correlate(context, {.step = 4}, glaring(speckles(200, 180)),
+                                     glaring(frame_under(shift_by(3.5, 0), 200, 180))),
+                           shift_by(3.5, 0));
+  EXPECT_GT(errors.share, 0.6);
+  EXPECT_LT(errors.worst, 0.5);
+}
+
 TEST_P(Correlating, UnderAMaskRimSubsetsUseOnlyTheSpecimen) {
   // Through the hole shows a background that stays still.
   const auto hole_at = [](double left) {

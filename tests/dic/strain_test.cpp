@@ -87,6 +87,7 @@ TEST(Strain, AWindowWithNoNeighbourNamesTheSmallestThatWorks) {
 TEST(Strain, ExtensometersAndGaugesIgnoreATurn) {
   const DicField field = field_of(stretch_and_turn(40), 21, 17);
   EXPECT_NEAR(extension_of(field, {912, 530, 1002, 530}).strain, 0.3, 1e-6);
+  EXPECT_NEAR(extension_of(field, {913.3, 531, 1000.1, 531}).strain, 0.3, 1e-6);
   EXPECT_TRUE(std::isnan(extension_of(field, {912, 530, 1200, 530}).length));
   const StrainPoint mean =
       mean_strain(StrainCalculator(Context()).run(field), {990, 570, 920, 510});

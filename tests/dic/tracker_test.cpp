@@ -104,6 +104,17 @@ TEST_P(Tracking, ALargeTurnIsFoundOrGivenAndDoesNotDilate) {
   }
 }
 
+TEST_P(Tracking, ATurnRunsOnThroughBlankFrames) {
+  Tracker tracker(context, {.model = Options::Model::uvq});
+  tracker.start(speckles(120, 120), std::vector<Domain>{Annulus{60, 60, 0, 45}});
+  for (const int angle : {70, 0, 0, 280}) {
+    const Array frame = frame_under(scenes::rigid_motion({60, 60}, angle), 120, 120,
+                                    {.contrast = angle > 0 ? 1.0 : 0.0});
+    EXPECT_THAT(tracker.run(frame).deformed.angle / degree,
+                testing::NanSensitiveDoubleNear(angle > 0 ? angle : NAN, 0.02));
+  }
+}
+
 TEST_P(Tracking, LagrangianSectorsKeepRealPositions) {
   const auto motion = [](int frame) {
     return scenes::rigid_motion({70, 60}, 3.0 * frame, {1.4 * frame, 0.45 * frame});

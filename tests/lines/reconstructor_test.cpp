@@ -19,7 +19,8 @@ using cli::PosedSegments;
 
 /// Random lines, and two that run 3 pixels apart, as 12 of the block scene's cameras see them.
 struct Wires {
-  explicit Wires(const std::optional<Camera>& camera = {}, double noise = 0) {
+  /// With `shots`, that many stand within a few centimetres of each camera.
+  explicit Wires(const std::optional<Camera>& camera = {}, double noise = 0, int shots = 1) {
     scenes::Random random(7);
     for (int line = 0; line < 40; ++line) {
       const Vector3 from{random.uniform(-4, 4), random.uniform(-4, 4), random.uniform(1, 6)};
@@ -30,6 +31,11 @@ struct Wires {
     truth.insert(truth.end(), {{{0, 0, 0}, {0.1, 0, 8}}, {{0.04, 0.03, 0}, {0.14, 0.03, 8}}});
     scene.model = cli::first_views(scenes::BlockScene().model(), 12);
     if (camera) scene.model.cameras = {*camera};
+    for (int index = 12; index < 12 * shots; ++index) {
+      PosedImage shot = scene.model.images[index % 12];
+      for (double& place : shot.centre) place += 0.01 * random.normal();
+      scene.model.images.push_back(shot);
+    }
     for (const PosedImage& image : scene.model.images) {
       const Array ends =
           scene.segments.emplace_back(Segments{Array(DType::f64, {std::ssize(truth), 4})}).ends;
@@ -149,6 +155,14 @@ TEST_P(Reconstructing, PosesAloneAndAnyLensWork) {
     wires.scene.model.points.clear();
     EXPECT_LT(wires.worst_miss(run(wires.scene)), 1e-3) << name_of(camera.model);
   }
+}
+
+TEST_P(Reconstructing, WithoutPointsShotsFromOnePlaceAreNotEachOthersNeighbours) {
+  Wires wires({}, 0.1, 12);
+  wires.scene.model.points.clear();
+  const Lines result = run(wires.scene);
+  EXPECT_EQ(result.lines.size(), wires.truth.size());
+  EXPECT_NEAR(figure(result.report, "length"), figure(run(Wires().scene).report, "length"), 3);
 }
 
 TEST_P(Reconstructing, SmallerImagesRescaleTheCameraAndBadRowsAreDropped) {

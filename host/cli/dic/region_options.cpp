@@ -5,14 +5,22 @@
 #include <algorithm>
 #include <cstring>
 
+#include "host/io/input_file.hpp"
 #include "host/io/position_list.hpp"
 #include "runtime/fail.hpp"
 
 namespace calotype::cli {
 namespace {
 
-void clear_where_black(const View& mask, const View& image) {
+/// JPEG's ringing leaves some grey beside every edge of a mask.
+double black_level(const std::string& path) {
+  return io::InputFile(path).peek(2) == "\xFF\xD8" ? 64 : 0;
+}
+
+/// Transparent pixels are off the mask too.
+void clear_where_black(const View& mask, const View& image, double black) {
   const int colours = image.channels() >= 3 ? 3 : 1;
+  const bool has_alpha = image.channels() > colours;
   visit(image.type(), [&]<class T>(T) {
     for (std::int64_t y = 0; y < mask.rows(); ++y) {
       const T* const row = &image.at<T>(y);
@@ -21,8 +29,9 @@ void clear_where_black(const View& mask, const View& image) {
         bool lit = false;
         for (int colour = 0; colour < colours; ++colour) {
           const double value = row[x * image.strides()[1] + colour * image.strides()[2]];
-          lit = lit || value < 0 || value > 0;
+          lit = lit || std::abs(value) > black;
         }
+        if (has_alpha) lit = lit && row[x * image.strides()[1] + colours * image.strides()[2]] > 0;
         if (!lit) kept[x] = 0;
       }
     }
@@ -48,7 +57,8 @@ void Specimen::start(Correlator& correlator) const {
 }
 
 void RegionOptions::declare(Parser& parser) {
-  parser.add_text("mask", "IMAGE", mask_, "measure only where this is not black");
+  parser.add_text("mask", "IMAGE", mask_,
+                  "measure only where this is neither black nor transparent");
   parser.add_text("points", "CSV", points_, "measure at the x and y that it lists, not on a grid");
   shapes_.declare(parser, "measure within", false);
   holes_.declare(parser, "leave out", false);
@@ -80,7 +90,10 @@ Specimen RegionOptions::read(const SeriesFrame& reference) const {
     specimen.mask = mask_of(shapes_.domains(), holes_.domains(), specimen.reference.columns(),
                             specimen.reference.rows());
   }
-  if (!mask_.empty()) clear_where_black(specimen.mask, SeriesFrame{mask_}.read(specimen.reference));
+  if (!mask_.empty()) {
+    const Array image = SeriesFrame{mask_}.read(specimen.reference);
+    clear_where_black(specimen.mask, image, black_level(mask_));
+  }
   if (!points_.empty()) specimen.points = read_points(points_);
   return specimen;
 }

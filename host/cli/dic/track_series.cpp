@@ -85,9 +85,13 @@ TrackedSeries track_series(Tracker& tracker, const Series& series, const Array& 
     } else {
       record(sinks, pair, attempt.frame, tracker);
       ++tracked;
-      valid += std::ranges::count(attempt.frame.sectors, TrackStatus::ok, &SectorMotion::status);
+      const std::int64_t matched = attempt.frame.report.count("ok");
+      valid += matched;
       result.last_image = attempt.image;
-      if (options.reference == TrackOptions::Reference::previous) pair.undeformed = pair.deformed;
+      // A frame that nothing matched does not become the reference.
+      if (options.reference == TrackOptions::Reference::previous && matched > 0) {
+        pair.undeformed = pair.deformed;
+      }
     }
     if (stops) {
       result.failure = fmt::format("the series stopped at an error in {}", pair.deformed);

@@ -3,13 +3,11 @@
 #include <optional>
 #include <vector>
 
+#include "host/common/gaussian.hpp"
 #include "host/convolve/subtraction/pair.hpp"
 #include "host/convolve/subtraction/survey.hpp"
 
 namespace calotype::convolve {
-
-/// A Gaussian's full width at half maximum, over its sigma.
-inline constexpr double fwhm_per_sigma = 2.3548200450309493;
 
 /// What is typical of each frame round its sources.
 struct Seeing {

@@ -6,6 +6,7 @@
 #include <numbers>
 
 #include "cuda/convolve/peak_tile.hpp"
+#include "host/common/quantiles.hpp"
 #include "host/convolve/subtraction/plane_stages.hpp"
 #include "kernels/convolve.hpp"
 #include "runtime/fail.hpp"
@@ -57,9 +58,7 @@ struct PeakMap {
     exposure.sky = median(means);
     // Sources only add to a tile's roughness, so take the lower quartile. Under noise alone it lies
     // 2.25% below the mean absolute difference of two normal draws, 2 sigma / sqrt(pi).
-    const auto quartile = roughnesses.begin() + std::ssize(roughnesses) / 4;
-    std::ranges::nth_element(roughnesses, quartile);
-    exposure.noise = *quartile / (0.9775 * 2 * std::numbers::inv_sqrtpi);
+    exposure.noise = quantile(roughnesses, 0.25) / (0.9775 * 2 * std::numbers::inv_sqrtpi);
   }
 
   Source peak(int u, int v, float inverse_noise) const {

@@ -8,6 +8,7 @@
 #include <utility>
 #include <vector>
 
+#include "host/common/quantiles.hpp"
 #include "host/io/convolve/pixel_loops.hpp"
 
 namespace calotype::io {
@@ -22,12 +23,6 @@ constexpr double unsubtracted_sigmas = 10;
 constexpr double crowding = 1.1;
 /// Fewer zeros in a row may be chance.
 constexpr std::int64_t least_padding = 8;
-
-float middle_of(std::vector<float>& values) {
-  const auto middle = values.begin() + std::ssize(values) / 2;
-  std::ranges::nth_element(values, middle);
-  return *middle;
-}
 
 struct Tap {
   std::int64_t x;
@@ -58,7 +53,7 @@ Sky scatter_of(const View& image, const std::vector<Tap>& taps) {
   }
   if (pairs.empty()) return {};
 
-  const float level = middle_of(means);
+  const float level = quantile(means, 0.5);
   std::vector<float> steps;
   for (const auto& [mean, step] : pairs) {
     if (mean <= level) steps.push_back(step);
@@ -66,7 +61,7 @@ Sky scatter_of(const View& image, const std::vector<Tap>& taps) {
   const bool whole =
       std::ranges::all_of(steps, [](float step) { return step == std::round(step); });
   // The median alone would be coarse for integers, so it only sets a cut at 4 sigma.
-  const double cut = 4 * 1.4826 * std::max(middle_of(steps), whole ? 1.0F : 0.0F);
+  const double cut = 4 * 1.4826 * std::max(quantile(steps, 0.5), whole ? 1.0F : 0.0F);
   double squares = 0;
   double count = 0;
   for (const double step : steps) {

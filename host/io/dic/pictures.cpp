@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "host/common/quantiles.hpp"
 #include "host/io/picture.hpp"
 
 namespace calotype::io {
@@ -33,12 +34,8 @@ struct Range {
 Range range_of(std::vector<float> values, double tail) {
   std::erase_if(values, [](float value) { return !std::isfinite(value); });
   if (values.empty()) return {};
-  const auto ranked = [&](std::int64_t rank) {
-    std::ranges::nth_element(values, values.begin() + rank);
-    return values[rank];
-  };
-  const auto cut = static_cast<std::int64_t>(tail * values.size());
-  return {ranked(cut), ranked(std::ssize(values) - 1 - cut)};
+  const auto [least, most] = trimmed_range(std::move(values), tail);
+  return {least, most};
 }
 
 void put(const View& pixels, std::int64_t x, std::int64_t y, Colour colour) {

@@ -2,6 +2,7 @@
 
 #include <numbers>
 
+#include "host/common/quantiles.hpp"
 #include "host/io/lines/segment_files.hpp"
 #include "host/io/lines/vectors.hpp"
 #include "host/io/picture.hpp"
@@ -116,7 +117,7 @@ void write_lines_view(OutputFile& file, std::span<const Line3d> lines, const Sfm
         ends.insert(ends.end(), {in_camera(view, from)[axis], in_camera(view, to)[axis]});
       }
     }
-    const auto [least, most] = range_of(std::move(ends), 0.01);
+    const auto [least, most] = trimmed_range(std::move(ends), 0.01);
     middle[axis] = (least + most) / 2;
     units_per_pixel = std::max(units_per_pixel, (most - least) / (0.8 * size[axis]));
   }

@@ -40,12 +40,4 @@ inline Vector3 in_camera(const PosedImage& image, const Vector3& point) {
   return rotated(image.rotation, moved(point, image.centre, -1));
 }
 
-/// The least and the greatest of some values, without the fraction `strays` at either end.
-inline Vector2 range_of(std::vector<double> values, double strays) {
-  if (values.empty()) return {0, 0};
-  std::ranges::sort(values);
-  const auto skipped = static_cast<std::size_t>(strays * values.size());
-  return {values[skipped], values[values.size() - 1 - skipped]};
-}
-
 }  // namespace calotype::io

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "host/common/quantiles.hpp"
 #include "host/io/csv_cell.hpp"
 #include "host/io/lines/exact_text.hpp"
 #include "host/io/lines/segment_files.hpp"
@@ -29,7 +30,7 @@ double default_tube_radius(std::span<const Piece> pieces) {
     std::vector<double> ends;
     ends.reserve(2 * pieces.size());
     for (const Piece& piece : pieces) ends.insert(ends.end(), {piece.from[axis], piece.to[axis]});
-    const auto [least, most] = range_of(std::move(ends), 0.02);
+    const auto [least, most] = trimmed_range(std::move(ends), 0.02);
     extent[axis] = most - least;
   }
   return 7e-4 * norm(extent);
