@@ -16,6 +16,14 @@ std::optional<double> coordinate_in(const Cells& cells, std::size_t column) {
   return number && std::abs(*number) < 1e9 ? number : std::nullopt;
 }
 
+/// The label of a row that a spreadsheet adds below its numbers.
+bool names_a_total(std::string_view cell) {
+  constexpr std::string_view labels[] = {"total", "totals", "subtotal", "grand total",
+                                         "sum",   "mean",   "average"};
+  if (cell.ends_with(':')) cell.remove_suffix(1);
+  return std::ranges::count(labels, cell) > 0;
+}
+
 }  // namespace
 
 char separator_of(std::string_view line) {
@@ -66,6 +74,11 @@ std::vector<Point2> read_positions(const std::filesystem::path& path) {
         fail(Error::Kind::invalid_input,
              "{}: line {} is not a position, nor a header row with x and y: '{:.60}'. Write "
              "numbers with a decimal point, and start other lines with #",
+             path.string(), 1 + std::count(text.data(), std::to_address(line.begin()), '\n'), line);
+      }
+      if (!positions.empty() && std::ranges::any_of(cells, names_a_total)) {
+        fail(Error::Kind::invalid_input,
+             "{}: line {} looks like a row of totals: '{:.60}'. Remove it, or start it with #",
              path.string(), 1 + std::count(text.data(), std::to_address(line.begin()), '\n'), line);
       }
       positions.push_back({*x, *y});

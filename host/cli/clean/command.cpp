@@ -128,7 +128,8 @@ class CleanCommand final : public PipelineCommand {
   Read plan(const Context& context) const override {
     const auto cleaner = std::make_shared<Cleaner>(context, options_);
     return [this, cleaner](const Item&, ThreadPool& threads) {
-      const CleanJob job{cleaner, std::make_shared<io::Observation>(source_, threads), outputs_};
+      CleanJob job{cleaner, stored_ ? stored_->observation : nullptr, outputs_, stored_};
+      if (!job.observation) job.observation = std::make_shared<io::Observation>(source_, threads);
       if (outputs_.source_list) io::check_for_sky_model(*job.observation);
       const io::Cube& dirty = job.observation->dirty();
       const bool joined = join_channels_ && dirty.channels() > 1;
@@ -152,6 +153,23 @@ class CleanCommand final : public PipelineCommand {
     return fmt::format("{}|{}|{}|{}|{}", psf_, mask_, model_, noise_, fmt::join(boxes_, ","));
   }
 
+  bool has_parts() const override {
+    try {
+      ThreadPool alone(1);
+      const io::Cube dirty(source_.dirty, alone);
+      const bool joined = join_channels_ && dirty.channels() > 1;
+      return dirty.planes() > 1 && !joined && !outputs_.source_list;
+    } catch (const Error&) {
+      return false;  // The read step reports it.
+    }
+  }
+
+  void do_parts(Team& team, const Call& call, const Item& item) override {
+    const PlaneStore store(output(), recipe_for(item));
+    if (team.leads() && !resumes()) store.clear();
+    stored_ = store_planes(team, call, source_, options_, store);
+  }
+
  private:
   std::string history() {
     std::string line = fmt::format("Calotype {}: clean", capabilities(false).version);
@@ -171,6 +189,7 @@ class CleanCommand final : public PipelineCommand {
   std::vector<std::string> boxes_;
   std::string beam_;
   bool join_channels_ = false;
+  std::optional<StoredCube> stored_;
 };
 
 }  // namespace

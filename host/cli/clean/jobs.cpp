@@ -1,8 +1,11 @@
 #include "host/cli/clean/jobs.hpp"
 
+#include <algorithm>
 #include <atomic>
 #include <mutex>
 
+#include "host/cli/common/interruption.hpp"
+#include "host/cli/common/progress_bar.hpp"
 #include "runtime/turnstile.hpp"
 
 namespace calotype::cli {
@@ -63,7 +66,69 @@ struct Stream {
   ResultWriter writer;
 };
 
+/// None if the files are at fault, which the item's own read step then reports.
+std::shared_ptr<const io::Observation> open_if_readable(const io::ObservationSource& source,
+                                                        int threads) {
+  try {
+    ThreadPool readers(threads);
+    return std::make_shared<io::Observation>(source, readers);
+  } catch (const Error&) {
+    return {};
+  }
+}
+
+/// Gives the cause if it had to stop.
+std::string store_own_share(Dealer& dealer, const StoredCube& cube, Device device,
+                            const CleanOptions& options, bool show_progress) {
+  if (dealer.size() > 1) device.threads = dealer.hands(device.threads);
+  const Interruption interruption;
+  ProgressBar bar(dealer.size(), show_progress);
+  const Progress go_on = [](double) { return !Interruption::requested(); };
+  try {
+    Cleaner cleaner(Context(device), options);
+    cleaner.for_each_plane(dealer.size(), [&](std::int64_t, Cleaner& lane) {
+      const std::optional<Dealer::Deal> deal = go_on(0) ? dealer.next() : std::nullopt;
+      if (!deal) return;
+      ThreadPool alone(1);
+      const io::PlaneData data = cube.observation->read(deal->entry, alone);
+      cube.store.save(deal->entry, clean_or_pass_through(lane, data, go_on));
+      bar.finish_one();
+    });
+  } catch (const std::exception&) {
+    return describe_failure();
+  }
+  return {};
+}
+
 }  // namespace
+
+StoredCube store_planes(Team& team, const Call& call, const io::ObservationSource& source,
+                        const CleanOptions& options, const PlaneStore& store) {
+  // A missing GPU ends the job here, before any work.
+  const Device resolved = Context(call.device()).device();
+  StoredCube cube{store, open_if_readable(source, resolved.threads)};
+  std::vector<std::int64_t> missing;
+  if (team.leads() && cube.observation) {
+    for (std::int64_t plane = 0; plane < cube.observation->dirty().planes(); ++plane) {
+      if (!store.has(plane)) missing.push_back(plane);
+    }
+    cube.resumed_planes = cube.observation->dirty().planes() - std::ssize(missing);
+  }
+  Dealer dealer(team, missing);
+  std::string trouble;
+  if (dealer.size() > 0) {
+    trouble = cube.observation
+                  ? store_own_share(dealer, cube, {resolved.location, resolved.threads}, options,
+                                    !call.quiet && team.size() == 1)
+                  : "it cannot read the inputs";
+  }
+  const std::vector<std::string> troubles = team.exchange(trouble);
+  const auto first = std::ranges::find_if_not(troubles, &std::string::empty);
+  if (first != troubles.end() && team.leads() && team.size() > 1 && !call.quiet) {
+    tell(fmt::format("warning: rank {} stopped early: {}", first - troubles.begin(), *first));
+  }
+  return cube;
+}
 
 Compute read_whole(const CleanJob& job, ThreadPool& threads) {
   std::vector<io::PlaneData> planes(job.observation->dirty().planes());
@@ -112,18 +177,29 @@ Compute stream_planes(const CleanJob& job) {
     job.cleaner->for_each_plane(count, [&](std::int64_t plane, Cleaner& cleaner) {
       const Turnstile::Ticket ticket(order, plane);
       ThreadPool alone(1);
-      const io::PlaneData data = job.observation->read(plane, alone);
-      const Cleaned result = clean_or_pass_through(cleaner, data, planes_done);
+      const std::optional<Cleaned> stored =
+          job.stored ? job.stored->store.load(plane) : std::nullopt;
+      if (stored && !planes_done(0)) throw Error(Error::Kind::cancelled, "interrupted");
+      const io::PlaneData data =
+          stored && !job.outputs.plot ? io::PlaneData{} : job.observation->read(plane, alone);
+      const Cleaned result = stored ? *stored : clean_or_pass_through(cleaner, data, planes_done);
       ticket.wait_for_turn();
       report.add(plane, result);
       if (stream) stream->writer.add(plane, data.dirty, result);
       ++done;
     });
-    return Outcome{report.finish(), {}, [stream](io::OutputSet& files, ThreadPool&) {
-                     // The table of planes goes with `files`, and carries the recipe for --resume.
-                     stream->writer.finish(files);
-                     stream->files.commit();
-                   }};
+    Outcome outcome{report.finish(), {}};
+    if (job.stored && job.stored->resumed_planes > 0) {
+      outcome.report.counts.push_back({"resumed", job.stored->resumed_planes});
+    }
+    outcome.write = [stream](io::OutputSet& files, ThreadPool&) {
+      // The table of planes goes with `files`, and carries the recipe for --resume.
+      stream->writer.finish(files);
+      stream->files.commit();
+      files.commit();
+      PlaneStore(stream->job.outputs.prefix, {}).clear();
+    };
+    return outcome;
   };
 }
 

@@ -10,12 +10,16 @@
 
 namespace calotype::cli {
 
+class Team;
+
 struct BatchSettings {
   int threads = 1;
   /// A text of all that shapes the results besides the inputs. Outputs remember it.
   std::string options;
   bool resume = false;
   bool show_progress = false;  ///< And the warnings of each item.
+  /// Processes that share the items. All run the batch, and the leader gets every result.
+  Team* team = nullptr;
 };
 
 struct ItemResult {

@@ -115,4 +115,10 @@ std::string recipe_of(const Item& item, const std::string& options) {
   return fmt::format("{:016x}", std::hash<std::string>{}(recipe));
 }
 
+bool is_done(const Item& item, const std::string& recipe) {
+  return std::ranges::all_of(item.outputs, [&](const fs::path& output) {
+    return io::is_made_by(output, recipe, item.inputs);
+  });
+}
+
 }  // namespace calotype::cli

@@ -45,4 +45,7 @@ void check_outputs(const std::vector<Item>& items);
 /// A short digest of the options and of the size and time of each input.
 std::string recipe_of(const Item& item, const std::string& options);
 
+/// Whether all the item's outputs exist and come from that recipe.
+bool is_done(const Item& item, const std::string& recipe);
+
 }  // namespace calotype::cli

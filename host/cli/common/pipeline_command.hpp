@@ -11,6 +11,8 @@
 
 namespace calotype::cli {
 
+class Team;
+
 /// An object of the options' names and values.
 Json options_json(const std::vector<Option>& options);
 
@@ -27,6 +29,8 @@ class PipelineCommand : public Command {
 
   void declare(Parser& parser) final;
   Status run(const Call& call) final;
+  /// This process's part of a call that all members of the team make.
+  Status run_in(Team& team, const Call& call);
 
  protected:
   /// Options that name further inputs or choose outputs, and so show in the items.
@@ -38,11 +42,25 @@ class PipelineCommand : public Command {
   /// and `plan` then give only what `bench` and `tune` repeat.
   virtual std::vector<Item> items_to_write(const Call& call) { return items(call); }
   virtual Read plan_to_write(const Context& context, const Call& /*call*/) { return plan(context); }
+  /// False if an item needs what the process has learnt from earlier ones, and cannot catch up.
+  virtual bool items_can_be_shared() const { return true; }
+  /// Whether the call's only item has parts that can be done apart, such as a cube's planes.
+  virtual bool has_parts() const { return false; }
+  /// All members do parts, and store them. The leader then takes the item through its steps.
+  virtual void do_parts(Team& /*team*/, const Call& /*call*/, const Item& /*item*/) {}
   /// Where the results go without -o. Empty if -o is required.
   virtual std::string default_output(const Call& /*call*/) const { return {}; }
   std::filesystem::path output() const { return output_; }
+  bool resumes() const { return resume_; }
+  /// What the item's outputs remember of their inputs and options.
+  std::string recipe_for(const Item& item);
 
  private:
+  enum class Division { none, items, parts };
+
+  std::string settings_text();
+  Division agree_on_division(Team& team, const std::vector<Item>& work);
+
   std::string output_;
   bool resume_ = false;
 };

@@ -28,6 +28,20 @@ Report tidied(Report report) {
   return report;
 }
 
+/// A frame that can no longer be read must not keep results that pass for its own.
+Array read_or_retire(const SeriesFrame& frame, const View& reference, const Item& item) {
+  try {
+    return frame.read(reference);
+  } catch (const Error& error) {
+    if (error.kind() == Error::Kind::out_of_memory) throw;
+    for (const std::filesystem::path& output : item.outputs) {
+      std::error_code absent;
+      if (is_regular_file(output, absent)) rename(output, output.string() + ".stale", absent);
+    }
+    throw;
+  }
+}
+
 class DicCommand final : public PipelineCommand {
  public:
   Usage usage() const override {
@@ -89,10 +103,12 @@ class DicCommand final : public PipelineCommand {
     plot_ = call.plot;
     std::vector<Item> work;
     work.reserve(series_.frames.size());
+    recipes_.clear();
     for (const SeriesFrame& frame : series_.frames) {
       Item item = item_for(frame);
       if (!work.empty()) item.history = recipe_of(work.back(), work.back().part);
       index_of_[item.outputs.front()] = work.size();
+      recipes_.push_back(recipe_for(item));
       work.push_back(std::move(item));
     }
     return work;
@@ -111,7 +127,7 @@ class DicCommand final : public PipelineCommand {
     return [this, solver](const Item& item, ThreadPool&) -> Compute {
       const std::size_t index = index_of_.at(item.outputs.front());
       const Array reference = solver->specimen().reference;
-      const Array image = series_.frames[index].read(reference);
+      const Array image = read_or_retire(series_.frames[index], reference, item);
       return [=, this](const Progress& progress) {
         Outcome handed_on;
         handed_on.wait = [=, this, result = solver->submit(index, image, progress)] {
@@ -162,7 +178,7 @@ class DicCommand final : public PipelineCommand {
         .add("region", Json::array(region_.texts()))
         .add("noise_floor", noise_floor_)
         .add("options", options_json(options()));
-    add_series(record, series_, tables_.format_names);
+    add_series(record, series_, recipes_, tables_.format_names);
     io::OutputSet files;
     write_record(files.add(output() / dic_record_name), record);
     files.commit();
@@ -189,6 +205,7 @@ class DicCommand final : public PipelineCommand {
   std::string still_;
 
   Series series_;
+  std::vector<std::string> recipes_;
   bool plot_ = false;
   std::map<std::filesystem::path, std::size_t> index_of_;
   Json noise_floor_;

@@ -41,7 +41,8 @@ SavedSeries series_in_record(const fs::path& path) {
   for (const Parsed& frame : record.at("frames")) {
     const std::string stem = fs::path(frame.at("stem").get<std::string>()).filename();
     series.results.push_back(
-        {stem, path.parent_path() / (stem + result_suffix(has("npy") ? "npy" : "csv"))});
+        {stem, path.parent_path() / (stem + result_suffix(has("npy") ? "npy" : "csv")),
+         frame.value("recipe", "")});
   }
   return series;
 }
@@ -111,9 +112,12 @@ void add_method(Json& record, const DicOptions& options) {
       .add("prefilter_sigma", options.prefilter);
 }
 
-void add_series(Json& record, const Series& series, const std::vector<std::string>& formats) {
+void add_series(Json& record, const Series& series, const std::vector<std::string>& recipes,
+                const std::vector<std::string>& formats) {
   Json frames = Json::array();
-  for (const SeriesFrame& frame : series.frames) frames.push(frame_json(frame));
+  for (std::size_t index = 0; index < series.frames.size(); ++index) {
+    frames.push(frame_json(series.frames[index]).add("recipe", recipes[index]));
+  }
   record.add("result_formats", Json::array(formats))
       .add("reference", frame_json(series.reference))
       .add("frames", frames);

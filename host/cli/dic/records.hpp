@@ -22,6 +22,7 @@ struct SavedSeries {
   struct Result {
     std::string stem;
     std::filesystem::path file;
+    std::string recipe = {};  ///< That the recorded run gave the file, if it got that far.
   };
 
   std::vector<Result> results;
@@ -42,7 +43,8 @@ Json start_record(std::string_view command);
 /// The members that tell how subsets were matched.
 void add_method(Json& record, const DicOptions& options);
 /// The members that `find_saved_series` reads, apart from "subset", "scale" and "grid".
-void add_series(Json& record, const Series& series, const std::vector<std::string>& formats);
+void add_series(Json& record, const Series& series, const std::vector<std::string>& recipes,
+                const std::vector<std::string>& formats);
 Json json_of(const std::optional<DicGrid>& grid);
 /// The bias and standard deviation of u and v, in pixels, between two images of no motion.
 Json noise_floor_of(const DicField& field, const std::string& image);

@@ -117,6 +117,9 @@ class StrainCommand final : public PipelineCommand {
                        fmt::join(gauge_texts_, " "), image_);
   }
 
+  /// The history needs every frame's readings.
+  bool items_can_be_shared() const override { return false; }
+
   std::string default_output(const Call& call) const override {
     return call.arguments.empty() ? "." : call.arguments[0];
   }
@@ -152,7 +155,13 @@ class StrainCommand final : public PipelineCommand {
   }
 
   DicField read_field(std::size_t frame) const {
-    DicField field = io::read_dic_field(saved_.results[frame].file);
+    const SavedSeries::Result& result = saved_.results[frame];
+    DicField field = io::read_dic_field(result.file);
+    if (!result.recipe.empty() && !io::is_made_by(result.file, result.recipe, {})) {
+      fail(Error::Kind::invalid_input,
+           "{}: it is left from an earlier run than the one in {}; run dic again, with --resume",
+           result.file.string(), dic_record_name);
+    }
     if (!saved_.on_grid) field.grid.reset();
     return field;
   }

@@ -1,6 +1,5 @@
 #include <optional>
 
-#include "host/cli/common/items.hpp"
 #include "host/cli/common/pipeline_command.hpp"
 #include "host/cli/dic/dic.hpp"
 #include "host/cli/dic/records.hpp"
@@ -103,23 +102,24 @@ class TrackCommand final : public PipelineCommand {
   Outcome follow(Tracker& tracker, const Item& item, const Array& reference,
                  const Progress& progress) {
     // The tables grow during the compute step, so they cannot wait for the batch's own files.
-    io::OutputSet tables(recipe_of(item, options_json(options()).text() + input_roles()));
-    io::TrackReport report(tables.add(output() / report_file), options_.model);
+    const auto tables = std::make_shared<io::OutputSet>(recipe_for(item));
+    io::TrackReport report(tables->add(output() / report_file), options_.model);
     std::optional<io::TrackPointTable> points;
-    if (write_points_) points.emplace(tables.add(output() / points_file));
+    if (write_points_) points.emplace(tables->add(output() / points_file));
     const auto pictures = plot_ ? std::make_shared<io::TrackPictures>() : nullptr;
     const TrackedSeries result =
         track_series(tracker, series_, reference, domains_,
                      {&report, points ? &*points : nullptr, pictures.get()}, progress);
-    tables.commit();
 
     const Json settings = settings_of(tracker);
     const auto write_the_rest = [=, this](io::OutputSet& files) {
       write_record(files.add(output() / settings_file), settings);
-      if (!pictures) return;
-      pictures->write_outlines(files.add(output() / outlines_file), result.last_image);
-      pictures->write_shifts(files.add(output() / shifts_file));
-      pictures->write_angles(files.add(output() / angles_file));
+      if (pictures) {
+        pictures->write_outlines(files.add(output() / outlines_file), result.last_image);
+        pictures->write_shifts(files.add(output() / shifts_file));
+        pictures->write_angles(files.add(output() / angles_file));
+      }
+      tables->commit();  // Last, so that a full disk leaves the earlier tables too.
     };
     if (result.failure.empty()) {
       return {result.report, {}, [=](io::OutputSet& files, ThreadPool&) { write_the_rest(files); }};
