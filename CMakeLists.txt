@@ -42,6 +42,7 @@ if(CALOTYPE_PROGRAM OR CALOTYPE_TESTS)
   add_subdirectory(host/io)
   add_subdirectory(host/tune)
   add_subdirectory(host/cli)
+  include(cmake/Python.cmake)
 endif()
 
 if(CALOTYPE_TESTS)

@@ -1,15 +1,25 @@
 #!/usr/bin/env bash
-# clang-format and clang-tidy on all C++ and CUDA, or on the files given. Needs a built tree in build/.
+# Lints all Python, C++ and CUDA, or the files given. Needs a built tree in build/.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
 if (($#)); then
-  files=("$@")
+  all=("$@")
 else
-  mapfile -t files < <(find cuda examples generators host runtime tests -type f 2>/dev/null |
-    grep -E '\.(c|h|cpp|hpp|cu|cuh)$' | sort)
+  mapfile -t all < <(find cuda examples generators host runtime tests tools -type f 2>/dev/null |
+    grep -E '\.(c|h|cpp|hpp|cu|cuh|py|pyi)$' | sort)
 fi
-clang-format --dry-run --Werror "${files[@]}"
+python=() files=()
+for file in "${all[@]}"; do
+  if [[ $file =~ \.pyi?$ ]]; then python+=("$file"); else files+=("$file"); fi
+done
+
+if ((${#python[@]})); then
+  ruff check --quiet --force-exclude "${python[@]}"
+  ruff format --quiet --force-exclude --diff "${python[@]}"
+  mypy --no-error-summary  # On the source that pyproject.toml names.
+fi
+if ((${#files[@]})); then clang-format --dry-run --Werror "${files[@]}"; fi
 
 nvcc=$(sed -n 's/^CMAKE_CUDA_COMPILER:[A-Z]*=\(\/.*\)/\1/p' build/CMakeCache.txt)
 opencv=$(grep -om1 '/[^ "]*/opencv-[^ "]*/include' build/compile_commands.json)
@@ -29,6 +39,8 @@ tidy() {
     [[ $1 == *.c ]] && standard=c11
     clang-tidy --quiet "$1" -- -std=$standard -Ihost/include -isystem build/include \
       -isystem build/include/calotype/kernels -isystem "$opencv"
+  elif [[ $1 == host/python/* && ! -d build/python ]]; then
+    return 0
   elif [[ -n $nvcc || $1 != runtime/cuda/* ]]; then
     clang-tidy --quiet -p build --extra-arg=-Wno-ignored-gch --removed-arg=-fno-gnu-unique "$1"
   fi 2>&1 | grep -v 'warnings\? generated'
@@ -36,6 +48,6 @@ tidy() {
 }
 export -f tidy
 
-printf '%s\n' "${files[@]}" | grep -E '\.(c|cpp|cu)$' |
+printf '%s\n' "${files[@]}" | sed -nE '/\.(c|cpp|cu)$/p' |
   xargs --max-procs "$(nproc)" -I{} bash -c 'tidy "$1"' _ {}
-echo "lint: ${#files[@]} files are clean"
+echo "lint: ${#all[@]} files are clean"

@@ -23,6 +23,7 @@ target_precompile_headers(calotype_tests PRIVATE
   "$<$<COMPILE_LANGUAGE:CXX>:<fmt/format.h$<ANGLE-R>>")
 
 gtest_discover_tests(calotype_tests DISCOVERY_MODE PRE_TEST NO_PRETTY_VALUES)
+add_subdirectory(python)
 
 foreach(profile IN LISTS CALOTYPE_CPU_PROFILES)
   get_property(twins GLOBAL PROPERTY CALOTYPE_TWINS_${profile})

@@ -1,0 +1,133 @@
+"""Scientific imaging pipelines for CPUs and CUDA.
+
+Each pipeline is a function for a quick call, and a class that plans once for many. They take NumPy,
+CuPy and PyTorch arrays without a copy, and give results of the same kind on the same device.
+"""
+
+from . import _core
+from ._clean import Cleaner, MinorCycle, clean
+from ._context import Context, trim
+from ._convolve import Convolver, Subtractor, convolve, subtract
+from ._core import capabilities
+from ._dic import Correlator, StrainCalculator, Tracker, dic, strain, track
+from ._edges import EdgeDetector, edges
+from ._files import read_exposure, read_image, read_kernel_model, read_model
+from ._lines import LineReconstructor, SegmentDetector, lines, segments
+from .options import (
+    CleanOptions,
+    ConvolveOptions,
+    DicOptions,
+    EdgeOptions,
+    LineOptions,
+    SegmentOptions,
+    StrainOptions,
+    SubtractOptions,
+    TrackOptions,
+)
+from .records import (
+    Annulus,
+    Beam,
+    Camera,
+    Capabilities,
+    Cleaned,
+    CleanInput,
+    CleanScale,
+    Contours,
+    Convolved,
+    Curvelets,
+    DicField,
+    DicGrid,
+    EdgeMaps,
+    Edges,
+    KernelFit,
+    KernelModel,
+    Lines,
+    MaskedImage,
+    Polygon,
+    Pose,
+    PosedImage,
+    Rectangle,
+    Report,
+    SectorMotion,
+    Segments,
+    SfmModel,
+    SpatialTerms,
+    Stamp,
+    StrainField,
+    Subtraction,
+    TrackedFrame,
+)
+
+__version__ = _core.version
+DIC_STATUSES = _core.dic_statuses
+"""The name of each code in `DicField.status`."""
+
+__all__ = [
+    "DIC_STATUSES",
+    "Annulus",
+    "Beam",
+    "Camera",
+    "Capabilities",
+    "CleanInput",
+    "CleanOptions",
+    "CleanScale",
+    "Cleaned",
+    "Cleaner",
+    "Context",
+    "Contours",
+    "ConvolveOptions",
+    "Convolved",
+    "Convolver",
+    "Correlator",
+    "Curvelets",
+    "DicField",
+    "DicGrid",
+    "DicOptions",
+    "EdgeDetector",
+    "EdgeMaps",
+    "EdgeOptions",
+    "Edges",
+    "KernelFit",
+    "KernelModel",
+    "LineOptions",
+    "LineReconstructor",
+    "Lines",
+    "MaskedImage",
+    "MinorCycle",
+    "Polygon",
+    "Pose",
+    "PosedImage",
+    "Rectangle",
+    "Report",
+    "SectorMotion",
+    "SegmentDetector",
+    "SegmentOptions",
+    "Segments",
+    "SfmModel",
+    "SpatialTerms",
+    "Stamp",
+    "StrainCalculator",
+    "StrainField",
+    "StrainOptions",
+    "SubtractOptions",
+    "Subtraction",
+    "Subtractor",
+    "TrackOptions",
+    "TrackedFrame",
+    "Tracker",
+    "capabilities",
+    "clean",
+    "convolve",
+    "dic",
+    "edges",
+    "lines",
+    "read_exposure",
+    "read_image",
+    "read_kernel_model",
+    "read_model",
+    "segments",
+    "strain",
+    "subtract",
+    "track",
+    "trim",
+]

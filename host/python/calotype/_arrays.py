@@ -1,0 +1,107 @@
+"""Arrays to and from NumPy, CuPy, PyTorch and other speakers of DLPack.
+
+The compiled module calls `lend`, `lend_doubles` and `adopter_for`. No library but NumPy is
+imported here: whoever passes its array has done that.
+"""
+
+import sys
+from collections.abc import Callable
+from functools import cache
+from typing import Any
+
+import numpy as np
+
+from ._core import Exported, GpuStream
+
+HOST = -1
+_VERSION = (1, 0)
+_CUDA_DEVICES = (2, 13)  # DLPack's kDLCUDA and kDLCUDAManaged
+_LEGACY_STREAM = 1  # DLPack's name for CUDA's stream 0
+
+
+@cache
+def _library_of(kind: type) -> str:
+    packages = {base.__module__.partition(".")[0] for base in kind.__mro__}
+    return next((name for name in ("numpy", "torch", "cupy") if name in packages), "")
+
+
+def _torch_stream(gpu: int) -> int:
+    torch = sys.modules["torch"]
+    # The public call builds a Stream object, which costs more than the rest of a small run.
+    raw = getattr(torch._C, "_cuda_getCurrentRawStream", None)
+    return (raw(gpu) if raw else torch.cuda.current_stream(gpu).cuda_stream) or _LEGACY_STREAM
+
+
+def gpu_of(array: Any) -> int:
+    """The GPU that holds the array, or HOST."""
+    library = _library_of(type(array))  # type: ignore[arg-type]
+    if library == "torch":
+        return int(array.get_device())
+    if library == "numpy" or not hasattr(array, "__dlpack_device__"):
+        return HOST
+    device, index = array.__dlpack_device__()
+    return int(index) if device in _CUDA_DEVICES else HOST
+
+
+def _lend_numpy(array: Any) -> object:
+    if array.dtype.kind not in "biuf":
+        raise TypeError(f"an array must hold real numbers, not {array.dtype}")
+    if array.flags.aligned:
+        try:
+            return array.__dlpack__(max_version=_VERSION)
+        except BufferError:
+            pass
+    # DLPack cannot describe it: FITS readers, for one, give big-endian arrays.
+    return array.astype(array.dtype.newbyteorder("=")).__dlpack__(max_version=_VERSION)
+
+
+def lend(array: Any, stream: GpuStream | None) -> object:
+    """A DLPack capsule of the array, which later work on `stream` may read."""
+    if type(array) is np.ndarray:
+        return _lend_numpy(array)
+    library = _library_of(type(array))  # type: ignore[arg-type]
+    if library == "numpy" or not hasattr(array, "__dlpack__"):
+        return _lend_numpy(np.asarray(array))
+    gpu = gpu_of(array)
+    ordered = stream if stream is not None and stream.gpu == gpu else None
+    if library == "torch":
+        # Tensor.__dlpack__ does the same, several times slower.
+        array = array.resolve_neg()
+        if ordered:
+            ordered.follow(_torch_stream(gpu))
+        return sys.modules["torch"].utils.dlpack.to_dlpack(array)
+    order = {"stream": ordered.handle} if ordered else {}
+    try:
+        return array.__dlpack__(max_version=_VERSION, **order)
+    except TypeError:  # Before DLPack 1.0
+        return array.__dlpack__(**order)
+
+
+def lend_doubles(values: Any) -> object:
+    """A DLPack capsule of packed doubles on the host."""
+    return _lend_numpy(np.ascontiguousarray(values, np.float64))
+
+
+def _adopt_torch(result: Exported) -> Any:
+    stream = None if result.gpu == HOST else _torch_stream(result.gpu)
+    return sys.modules["torch"].from_dlpack(result.__dlpack__(stream=stream))
+
+
+def _adopt_cupy(result: Exported) -> Any:
+    cupy = sys.modules["cupy"]
+    with cupy.cuda.Device(result.gpu):
+        # The stream is asked about its work when the result is dropped, so it must last as long.
+        result.keep_alive(cupy.cuda.get_current_stream())
+        return cupy.from_dlpack(result)
+
+
+_ADOPTERS = {"numpy": None, "torch": _adopt_torch, "cupy": _adopt_cupy}
+
+
+def adopter_for(array: Any) -> Callable[[Exported], Any] | None:
+    """What makes a result the same kind of array. None stands for NumPy."""
+    library = _library_of(type(array))  # type: ignore[arg-type]
+    if library:
+        return _ADOPTERS[library]
+    namespace = getattr(array, "__array_namespace__", None)
+    return namespace().from_dlpack if namespace else None

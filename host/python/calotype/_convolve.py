@@ -1,0 +1,120 @@
+"""Spatially varying convolution, and image subtraction."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from typing import TYPE_CHECKING, Any, Unpack
+
+from ._context import Device, Pipeline, Progress, quick_context
+from .options import ConvolveOptions, SubtractOptions
+from .records import Array, Convolved, KernelModel, MaskedImage, Subtraction
+
+if TYPE_CHECKING:
+    from .options import ConvolveKeywords, SubtractKeywords
+
+
+def _frame_of(frame: MaskedImage | Array) -> MaskedImage:
+    return frame if isinstance(frame, MaskedImage) else MaskedImage(frame)
+
+
+@ConvolveOptions.documents
+class Convolver(Pipeline[ConvolveOptions]):
+    """Convolution by a kernel model, or by a host array of taps, which is not flipped."""
+
+    _native_class = "Convolver"
+
+    def __init__(
+        self,
+        kernel: KernelModel | Array,
+        options: ConvolveOptions | None = None,
+        *,
+        device: Device = None,
+        threads: int = 0,
+        **keywords: Unpack[ConvolveKeywords],
+    ) -> None:
+        self._kernel = kernel if isinstance(kernel, KernelModel) else KernelModel.fixed(kernel)
+        super().__init__(ConvolveOptions, options, keywords, device, threads)
+
+    def _plan_arguments(self) -> tuple[Any, ...]:
+        return (self._kernel,)
+
+    def run(self, frame: MaskedImage | Array, *, progress: Progress = None) -> Convolved:
+        """Convolves an image, with its variance and mask if it has them."""
+        frame = _frame_of(frame)
+        result: Convolved = self._plan_for(frame.image).run(frame, progress)
+        return result
+
+
+@SubtractOptions.documents
+class Subtractor(Pipeline[SubtractOptions]):
+    """Alard-Lupton subtraction of frames on one pixel grid, planned once for many pairs."""
+
+    _native_class = "Subtractor"
+
+    def __init__(
+        self,
+        options: SubtractOptions | None = None,
+        *,
+        device: Device = None,
+        threads: int = 0,
+        **keywords: Unpack[SubtractKeywords],
+    ) -> None:
+        super().__init__(SubtractOptions, options, keywords, device, threads)
+
+    def run(
+        self,
+        science: MaskedImage | Array,
+        template: MaskedImage | Array,
+        *,
+        keep_matched: bool = False,
+        stamps: Iterable[tuple[float, float]] = (),
+        progress: Progress = None,
+    ) -> Subtraction:
+        """Science minus the matched template. The frames are aligned by their origins.
+
+        `keep_matched` also gives the convolved frame. `stamps` are (x, y) centres in the parent
+        frame, to use instead of searching.
+        """
+        science = _frame_of(science)
+        centres = [(float(x), float(y)) for x, y in stamps]
+        plan = self._plan_for(science.image)
+        result: Subtraction = plan.run(
+            science, _frame_of(template), bool(keep_matched), centres, progress
+        )
+        return result
+
+
+@ConvolveOptions.documents
+def convolve(
+    frame: MaskedImage | Array,
+    kernel: KernelModel | Array,
+    options: ConvolveOptions | None = None,
+    *,
+    progress: Progress = None,
+    device: Device = None,
+    threads: int = 0,
+    **keywords: Unpack[ConvolveKeywords],
+) -> Convolved:
+    """Convolves one frame. See `Convolver`."""
+    context = quick_context(device, threads, _frame_of(frame).image)
+    return Convolver(kernel, options, device=context, **keywords).run(frame, progress=progress)
+
+
+@SubtractOptions.documents
+def subtract(
+    science: MaskedImage | Array,
+    template: MaskedImage | Array,
+    options: SubtractOptions | None = None,
+    *,
+    keep_matched: bool = False,
+    stamps: Iterable[tuple[float, float]] = (),
+    progress: Progress = None,
+    device: Device = None,
+    threads: int = 0,
+    **keywords: Unpack[SubtractKeywords],
+) -> Subtraction:
+    """Subtracts one pair. See `Subtractor.run`."""
+    context = quick_context(device, threads, _frame_of(science).image)
+    return Subtractor(options, device=context, **keywords).run(
+        science, template, keep_matched=keep_matched, stamps=stamps, progress=progress
+    )
