@@ -62,6 +62,9 @@ std::string Option::allowed() const {
   const bool whole =
       std::holds_alternative<int*>(field_) || std::holds_alternative<std::optional<int>*>(field_);
   const char* kind = whole ? "a whole number" : "a number";
+  if (std::isinf(range_.least)) {
+    return std::isinf(range_.most) ? kind : fmt::format("{} up to {}", kind, range_.most);
+  }
   if (std::isinf(range_.most)) return fmt::format("{} from {} up", kind, range_.least);
   return fmt::format("{} from {} to {}", kind, range_.least, range_.most);
 }

@@ -57,14 +57,27 @@ SUBJECTS = {
     "dic": Subject(
         sweep_inputs.speckles,
         SPECIMENS,
-        ["--step 5", "--step 13", "--step 19", "--subset 15", "--subset 61", "--order 2"]
-        + ["--prefilter 1", "--spline cubic"],
+        [
+            "--step 5",
+            "--step 13",
+            "--step 19",
+            "--subset 15",
+            "--subset 61",
+            "--order 2",
+            "--prefilter 1",
+            "--spline cubic",
+        ],
     ),
     "track": Subject(
         sweep_inputs.speckles,
         SPECIMENS,
-        ["--model uvq", "--interpolation bilinear", "--update forward", "--criterion ssd"]
-        + ["--description strict_lagrangian"],
+        [
+            "--model uvq",
+            "--interpolation bilinear",
+            "--update forward",
+            "--criterion ssd",
+            "--description strict_lagrangian",
+        ],
         "--rectangle 20,20,{right},{bottom},3,2",
     ),
     "segments": Subject(sweep_inputs.texture, PHOTOGRAPHS, ["--max-side 1100", "--threshold 6"]),

@@ -43,7 +43,7 @@ struct Sites {
   }
   CALOTYPE_SHARED int first() const { return -(side / 2); }
   CALOTYPE_SHARED int last() const { return side - 1 - side / 2; }
-  CALOTYPE_SHARED float radius() const { return static_cast<float>(side / 2); }
+  CALOTYPE_SHARED float radius() const { return static_cast<float>(-first()); }
 
   /// Whether the subset's corners, and for a bent one the middles of its sides, land in the plane.
   template <int Order>

@@ -93,7 +93,7 @@ struct SectorJob {
 template <class Team, class Kernel, bool Forward>
 CALOTYPE_SHARED TrialSums<typename Team::Value> sum_piece(const SectorJob& job, const Piece& piece,
                                                           int first, int every) {
-  using Value = typename Team::Value;
+  using Value = Team::Value;
   const SectorState& state = job.states[piece.sector];
   const double scale = 1.0 / (1 << piece.level);
   const Point2 centre = job.shapes[piece.sector].centre;

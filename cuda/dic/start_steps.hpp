@@ -55,7 +55,7 @@ struct Guides {
   }
 
   CALOTYPE_SHARED static int nearest(float place, int count) {
-    return max(0, min(static_cast<int>(place + 0.5F), count - 1));
+    return max(0, min(static_cast<int>(2 * place + 1) / 2, count - 1));
   }
 };
 

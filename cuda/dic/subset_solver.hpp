@@ -77,11 +77,11 @@ class SubsetSolver {
     if (!Team::leads()) return;
 
     matches.work[index_] = Work::idle;
-    matches.value(Matches::note, index_) = texture.weakest * texture.energy;
+    matches.value(Matches::note, index_) = texture.weakest * texture.energy / texture.pixels;
     if (!is_better(verdict, attempt.zncc)) return;
     matches.store(Matches::result, index_, warp);
     matches.value(Matches::zncc, index_) = attempt.zncc;
-    matches.value(Matches::misfit, index_) = texture.misfit(attempt.zncc);
+    matches.value(Matches::misfit, index_) = texture.misfit(attempt.zncc, job_.criteria);
     matches.value(Matches::sigma_u, index_) = sigma_u;
     matches.value(Matches::sigma_v, index_) = sigma_v;
     matches.status[index_] = verdict.status;
@@ -89,7 +89,7 @@ class SubsetSolver {
   }
 
  private:
-  using Value = typename Team::Value;
+  using Value = Team::Value;
   using Map = Warp<float, Order>;
 
   /// Calls visit(x, y, dx, dy, weight, f, fx, fy) for the subset's pixels.
@@ -170,7 +170,8 @@ class SubsetSolver {
     const bool was_good = matches.is_trusted(index_) || matches.status[index_] == DicStatus::ok;
     const bool is_good = verdict.trusted || verdict.status == DicStatus::ok;
     const float before = matches.value(Matches::zncc, index_);
-    if (was_good) return is_good && 1 - zncc < 0.9F * (1 - before);
+    // Only clearly: where a pattern repeats, noise would pick among its periods.
+    if (was_good) return is_good && 1.003F - zncc < 0.6F * (1 - before);
     return is_good || verdict.status == DicStatus::outside || !(zncc <= before);
   }
 

@@ -20,6 +20,8 @@ struct Criteria {
   float most_offset = __builtin_huge_valf();
   /// A match with more than this leaves pattern unexplained: see Texture::misfit.
   float most_misfit = __builtin_huge_valf();
+  /// Of the squared gradient, for each pixel. More is not the pattern's, and excuses no residual.
+  float most_energy = __builtin_huge_valf();
 };
 
 /// What a subset's own pixels say of it.
@@ -50,7 +52,7 @@ struct Texture {
   /// The status if no start could change it, or else ok.
   CALOTYPE_SHARED DicStatus status(const Criteria& criteria) const {
     if (pixels < criteria.least_pixels) return DicStatus::masked;
-    if (!(spread > 1e-6F * squares && energy > 0)) return DicStatus::flat;
+    if (const bool varies = spread > 1e-6F * squares && energy > 0; !varies) return DicStatus::flat;
     if (weakest < 0.005F) return DicStatus::one_directional;
     return offset > criteria.most_offset ? DicStatus::flat : DicStatus::ok;
   }
@@ -74,7 +76,9 @@ struct Texture {
 
   /// The square of the misalignment, in pixels, that would leave the same residual. A crack, or
   /// glare that stays still, raises it far more than it lowers the ZNCC.
-  CALOTYPE_SHARED float misfit(float zncc) const { return 4 * (1 - zncc) * spread / energy; }
+  CALOTYPE_SHARED float misfit(float zncc, const Criteria& criteria) const {
+    return 4 * (1 - zncc) * spread / min(energy, criteria.most_energy * pixels);
+  }
 
   /// The status of a subset that found no match.
   CALOTYPE_SHARED DicStatus unmatched() const {
@@ -119,7 +123,8 @@ CALOTYPE_SHARED Verdict judge(const Texture& texture, const Attempt& attempt, in
     return {zncc < criteria.min_zncc ? DicStatus::low_correlation : DicStatus::not_converged,
             false};
   }
-  if (texture.misfit(zncc) > criteria.most_misfit) return {DicStatus::low_correlation, false};
+  if (texture.misfit(zncc, criteria) > criteria.most_misfit)
+    return {DicStatus::low_correlation, false};
   const bool trusted = texture.evidence(zncc, unknowns) >= criteria.least_evidence;
   const bool valid = zncc >= criteria.min_zncc && (trusted || attempt.as_expected);
   return {valid ? DicStatus::ok : DicStatus::low_correlation, trusted};

@@ -27,7 +27,7 @@ struct SearchJob {
   /// Team::passing(test) is a bit for each of its Values.
   template <class Team>
   CALOTYPE_SHARED void search(int index) const {
-    using Value = typename Team::Value;
+    using Value = Team::Value;
     const ViewFrame& view =
         rays.views[queries != nullptr ? queries[index].view : rays.view_of(index)];
     const Vec<float> normal =

@@ -26,7 +26,7 @@ struct ViewPair {
 
 template <class T>
 struct Interval {
-  static constexpr float pi = 3.14159265F;
+  static constexpr float pi = std::numbers::pi_v<float>;
 
   /// A segment that lies along its epipolar line to a pixel has none: its half width is 0.
   template <class Load>
@@ -69,7 +69,7 @@ struct PencilIndex {
   }
   CALOTYPE_SHARED int bucket_of(float angle) const {
     return static_cast<int>(
-        max(0.0F, min((angle + range) * (buckets / 2 / range), buckets - 1.0F)));
+        max(0.0F, min((angle + range) * (0.5F * buckets / range), buckets - 1.0F)));
   }
   CALOTYPE_SHARED int cell_of(float angle, float half_width) const {
     return class_of(half_width) * buckets + bucket_of(angle);

@@ -137,7 +137,7 @@ struct FitPieces {
       if (round == 0) noise = scatter;
       sharpness = 1 / (9 * scatter + 1e-3F);
     }
-    if (!(variance > 0.2F && abs(slope) < 1)) return;
+    if (const bool sound = variance > 0.2F && abs(slope) < 1; !sound) return;
 
     const float norm = 1 / sqrt(1 + slope * slope);
     const auto along = [&](Point p) {

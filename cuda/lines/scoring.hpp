@@ -11,7 +11,7 @@ namespace calotype::lines {
 /// exp(-x) up to ln 2, to 1e-4, and 0 beyond.
 template <class T>
 CALOTYPE_SHARED T similarity(T x) {
-  return select(x < T(0.693147F),
+  return select(x < T(std::numbers::ln2_v<float>),
                 T(0.99998F) + x * (T(-0.99789F) + x * (T(0.48094F) - x * T(0.11846F))), T(0));
 }
 
@@ -62,7 +62,7 @@ class Scorer {
   }
 
  private:
-  using Value = typename Team::Value;
+  using Value = Team::Value;
   static constexpr float least_score = 0.75F;
   static constexpr float nowhere = 1e18F;
 
@@ -103,8 +103,8 @@ class Scorer {
           at(weight_1 + end, index));
     }
     // Its angle from the ray through the segment's middle. Along that ray it is too unsure.
-    const Value angle = float_atan2<Value>((depths[0] + depths[1]) * Value(norm(second_ - first_)),
-                                           (depths[1] - depths[0]) * Value(norm(second_ + first_)));
+    const auto angle = float_atan2<Value>((depths[0] + depths[1]) * Value(norm(second_ - first_)),
+                                          (depths[1] - depths[0]) * Value(norm(second_ + first_)));
     constexpr float pi = Interval<float>::pi;
     const auto sure = abs(angle - Value(pi / 2)) < Value(pi / 2 - pi / 32) && depths[0] > Value(0);
     Team::store(angle * Value(job_.angle_weight), at(slant, index));

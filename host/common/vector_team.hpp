@@ -3,8 +3,7 @@
 
 #include "runtime/lanes.hpp"
 
-namespace calotype {
-inline namespace CALOTYPE_TWIN_PROFILE {
+namespace calotype::inline CALOTYPE_TWIN_PROFILE {
 
 struct VectorTeam {
   using Value = Lanes<float>;
@@ -21,5 +20,4 @@ struct VectorTeam {
   }
 };
 
-}  // namespace CALOTYPE_TWIN_PROFILE
-}  // namespace calotype
+}  // namespace calotype::inline CALOTYPE_TWIN_PROFILE

@@ -205,7 +205,9 @@ Anchors AnchorFinder::try_rivals(Matcher& matcher, Frame& frame, const Anchors& 
   }
   if (2 * rivalled <= seeds.size()) return anchors;
   solve_from(matcher, seeds, starts);
-  return tally(matcher, 0);
+  Anchors best = tally(matcher, 0);
+  best.repeats = true;
+  return best;
 }
 
 void AnchorFinder::solve_from(Matcher& matcher, const std::vector<int>& seeds,
@@ -268,13 +270,19 @@ Anchors AnchorFinder::tally(const Matcher& matcher, int level) const {
                   matcher.table().download(tools_.stages.engine())};
   const Matches matches = anchors.host_table.matches();
   std::vector<double> misfits;
+  std::vector<double> strengths;
   for (int index = 0; index < anchors.count(); ++index) {
-    if (matches.is_trusted(index)) misfits.push_back(matches.value(Matches::misfit, index));
+    if (matches.is_trusted(index)) {
+      misfits.push_back(matches.value(Matches::misfit, index));
+      strengths.push_back(matches.value(Matches::note, index));
+    }
     anchors.textured += int{is_textured(matches, index)};
     anchors.doubtful += int{is_doubtful(matches, index, level)};
   }
   anchors.trusted = static_cast<int>(misfits.size());
-  if (!misfits.empty()) anchors.misfit = median(std::move(misfits));
+  if (misfits.empty()) return anchors;
+  anchors.misfit = median(std::move(misfits));
+  anchors.strength = median(std::move(strengths));
   return anchors;
 }
 

@@ -34,8 +34,12 @@ struct Anchors {
   /// Those with a pattern and a place in the frame, and of them those with no match or a poor one.
   int textured = 0;
   int doubtful = 0;
-  /// The median of the trusted: see Texture::misfit.
+  /// Medians of the trusted: see Texture::misfit; and the squared gradient in the weakest
+  /// direction.
   double misfit = 0;
+  double strength = 0;
+  /// Whether the pattern also matches at other places near by.
+  bool repeats = false;
   /// Whether the pyramid and the search were tried.
   bool searched = false;
 

@@ -147,8 +147,8 @@ class Correlator::Plan {
 
   /// An anchor or two at the specimen's rim come and go by chance.
   bool has_decayed(const Series& series, const Anchors& anchors) const {
-    const double margin = std::clamp(2.5 / std::max(anchors.textured, 1), 0.03, 0.3);
-    return health_of(anchors) < series.health - margin;
+    const double slack = std::clamp(2.5 / std::max(anchors.textured, 1), 0.03, 0.3);
+    return health_of(anchors) < series.health - slack;
   }
 
   /// Finds the frame's anchors, against a newer reference if that is asked for or does better.

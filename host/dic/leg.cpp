@@ -27,7 +27,8 @@ Criteria criteria_of(const DicOptions& options, const Anchors& anchors) {
               std::max(0.15F * options.subset * options.subset, 6.0F * terms_of(options.order)),
           .most_offset = 4,
           // Half a pixel beyond what the noise accounts for, by default.
-          .most_misfit = static_cast<float>(3 * anchors.misfit + 2.5 * (1 - options.min_zncc))};
+          .most_misfit = static_cast<float>(3 * anchors.misfit + 2.5 * (1 - options.min_zncc)),
+          .most_energy = static_cast<float>(4 * anchors.strength)};
 }
 
 }  // namespace
@@ -85,6 +86,11 @@ DicField Leg::solve(Frame& frame, const Anchors& anchors, ProgressCounter& progr
   DicField field = compose(matcher);
   report.seconds.push_back({"exact", watch.lap()});
   report.words.push_back({"engine", shares_warps_ ? "shared" : "exact"});
+  if (anchors.repeats) {
+    report.warnings.emplace_back(
+        "The pattern repeats. Unless its periods differ in detail, a match may be a whole period "
+        "out.");
+  }
   field.report = std::move(report);
   return field;
 }

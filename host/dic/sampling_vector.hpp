@@ -6,8 +6,7 @@
 #include "generators/dic/layout.hpp"
 #include "host/common/vector_team.hpp"
 
-namespace calotype::dic {
-inline namespace CALOTYPE_TWIN_PROFILE {
+namespace calotype::dic::inline CALOTYPE_TWIN_PROFILE {
 
 struct SamplingVector : VectorTeam {
   template <class Visit>
@@ -97,5 +96,4 @@ struct SamplingVector : VectorTeam {
   }
 };
 
-}  // namespace CALOTYPE_TWIN_PROFILE
-}  // namespace calotype::dic
+}  // namespace calotype::dic::inline CALOTYPE_TWIN_PROFILE

@@ -143,7 +143,8 @@ void SectorFitter::solve(const SectorJob& job) const {
     const int sector = static_cast<int>(index);
     const SectorAdvance advance(job, sector);
     advance.begin();
-    for (const int& level = job.states[sector].level; level >= 0;) {
+    while (job.states[sector].level >= 0) {
+      const int level = job.states[sector].level;
       const int first = job.shapes[sector].first_piece[level];
       threads.parallel_for(
           job.shapes[sector].end_piece[level] - first,

@@ -189,7 +189,7 @@ Sector moved(const Sector& sector, Point2 centre, const Motion& motion, int widt
     for (int x = pixel_from(least.x, width); x < right; ++x) {
       const double column = x + back.at(0, x, y) + 0.5;
       const double row = y + back.at(1, x, y) + 0.5 - top;
-      if (!(row >= 0 && row < std::ssize(rows))) continue;
+      if (const bool within = row >= 0 && row < std::ssize(rows); !within) continue;
       const auto holds = [&](const Span& span) {
         return column >= span.begin && column < span.end;
       };

@@ -126,7 +126,8 @@ int SharedEngine::run(const Matcher& matcher, const Bordered& spline, const Affi
     const int row = kernels_.warped_greys(reference, warped, grid, sums, 0);
     kernels_.warped_slopes(reference, warped, grid, sums, row);
     executor_.for_each(sites_.count, solve, CALOTYPE_TWIN(engine.profile(), solve_shared, Order));
-  } while (++passes < 2 || (passes < most_passes && wants_another_pass(matches, settled)));
+    ++passes;
+  } while (passes < 2 || (passes < most_passes && wants_another_pass(matches, settled)));
 
   executor_.for_each(sites_.count, JudgeShared<Order>{sites_, matches, planes_of(pattern_sums_),
                                                       nodes, plane_of(spline), criteria, settled});

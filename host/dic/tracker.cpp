@@ -135,7 +135,7 @@ class Tracker::Plan {
     const Motion failed = Motion::from([](int, int) { return none; });
     const auto under = [&](const Motion& motion) {
       Array places(DType::f64, {pixels_in(course.pixels), 2});
-      double* place = places.pointer<double>();
+      auto* place = places.pointer<double>();
       for (const Span& span : course.pixels) {
         for (int x = span.begin; x < span.end; ++x) {
           *place++ = x + motion.at(0, x - course.first_centre.x, span.y - course.first_centre.y);

@@ -228,7 +228,9 @@ void require_valid(const Camera& camera) {
   if (!std::ranges::all_of(parameters, [](double value) { return std::isfinite(value); })) {
     fail(Error::Kind::invalid_input, "a camera's parameter is not a finite number");
   }
-  if (!(parameters[0] > 0 && parameters[facts_of(camera.model).focals == 1 ? 0 : 1] > 0)) {
+  if (const bool positive =
+          parameters[0] > 0 && parameters[facts_of(camera.model).focals == 1 ? 0 : 1] > 0;
+      !positive) {
     fail(Error::Kind::invalid_input, "a camera's focal length must be positive");
   }
 }

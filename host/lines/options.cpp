@@ -7,7 +7,7 @@
 namespace calotype {
 namespace {
 
-constexpr double unbounded = std::numeric_limits<double>::max();
+constexpr double unbounded = std::numeric_limits<double>::infinity();
 
 }  // namespace
 
@@ -50,7 +50,7 @@ std::vector<Option> describe(LineOptions& options) {
       {"sigma_a", options.sigma_a, {0.1, 90}, "uncertainty of a line's direction in degrees"},
       {"scene_depth",
        options.scene_depth,
-       {1e-300, unbounded},
+       {1e-9, unbounded},
        "distance at which a negative sigma_p holds (default: the points' median)"},
       {"min_views", options.min_views, {3, 1000}, "images that must see each part of a line"},
       {"collinearity",

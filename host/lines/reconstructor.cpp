@@ -24,7 +24,7 @@ void report_pose_error(const SfmModel& model, const LineOptions& options, Report
   double sum = 0;
   double count = 0;
   for (const ScenePoint& point : model.points) {
-    if (!(point.error >= 0 && std::isfinite(point.error))) continue;
+    if (const bool known = point.error >= 0 && std::isfinite(point.error); !known) continue;
     sum += point.error;
     ++count;
   }

@@ -32,7 +32,9 @@ std::optional<Vector2> TrackFitter::stretch(const Track& track, int segment) con
     const double cosine = dot(towards, track.direction);
     places[end] =
         (dot(offset, track.direction) - cosine * dot(offset, towards)) / (1 - cosine * cosine);
-    if (!(cosine * cosine < 0.995 && places[end] * cosine > dot(offset, towards))) return {};
+    if (const bool ahead = cosine * cosine < 0.995 && places[end] * cosine > dot(offset, towards);
+        !ahead)
+      return {};
   }
   return Vector2{std::min(places[0], places[1]), std::max(places[0], places[1])};
 }
@@ -128,7 +130,7 @@ bool TrackFitter::prune(Track& track, double limit) const {
   return 0 < std::erase_if(track.members, [&](int segment) {
            const Vector2 off = misses(track, segment);
            const std::optional<Vector2> shown = stretch(track, segment);
-           if (!(off[0] <= limit && off[1] <= limit && shown)) return true;
+           if (const bool fits = off[0] <= limit && off[1] <= limit && shown; !fits) return true;
            track.first = std::min(track.first, (*shown)[0]);
            track.last = std::max(track.last, (*shown)[1]);
            return false;

@@ -86,7 +86,7 @@ Array speckles(std::int64_t width, std::int64_t height, const SpeckleStyle& styl
         if (style.noise > 0) grey += style.noise * random.normal();
         if constexpr (std::is_integral_v<T>) {
           grey = std::clamp<double>(std::round(grey), std::numeric_limits<T>::min(),
-                                    std::numeric_limits<T>::max());
+                                    static_cast<double>(std::numeric_limits<T>::max()));
         }
         *target++ = static_cast<T>(grey);
       }

@@ -33,7 +33,7 @@ TEST_P(Correlating, AnAffineMotionComesBackWithItsGradientsInEveryMode) {
                                       .order = 1 + mode % 2,
                                       .roi = "20,20,100,90",
                                       .spline = static_cast<DicOptions::Spline>(mode / 2 % 2),
-                                      .prefilter = mode / 8 * 0.8,
+                                      .prefilter = mode < 8 ? 0 : 0.8,
                                       .engine = mode / 4 % 2 == 0 ? Engine::exact : Engine::shared},
                                      reference, frame);
     const FieldErrors errors(field, motion);
@@ -122,7 +122,7 @@ TEST_P(Correlating, ACrackOrASpoiltPatchDoesNotSpoilItsNeighbours) {
                                      speckles(240, 150), frame);
     EXPECT_LT(FieldErrors(field, motion).worst, 1);
     for (const DicPoint& point : points_of(field)) {
-      if (std::abs(point.x - 120) < subset / 2 + 8 ||
+      if (std::abs(point.x - 120) < subset / 2.0 + 8 ||
           std::hypot(point.x - 51, point.y - 70) < 29 + 0.71 * subset)
         continue;
       ASSERT_NEAR(point.v, motion({point.x, point.y}).y, 0.03) << point.x << " " << point.y;
@@ -156,8 +156,10 @@ TEST_P(Correlating, GlareThatStaysStillGivesNoWrongPoint) {
     for (int y = 0; y < image.rows(); ++y) {
       for (int x = 0; x < image.columns(); ++x) {
         auto& grey = image.at<std::uint8_t>(y, x);
-        grey = std::min(0.5 * grey + 600 * std::exp(-std::pow(std::hypot(x - 100, y - 90) / 18, 2)),
-                        255.0);
+        grey =
+            std::min(0.3 * grey + 600 * (std::exp(-std::pow(std::hypot(x - 70, y - 90) / 18, 2)) +
+                                         std::exp(-std::pow(std::hypot(x - 150, y - 50) / 4, 2))),
+                     255.0);
       }
     }
     return image;
@@ -165,8 +167,8 @@ TEST_P(Correlating, GlareThatStaysStillGivesNoWrongPoint) {
   const FieldErrors errors(correlate(context, {.step = 4}, glaring(speckles(200, 180)),
                                      glaring(frame_under(shift_by(3.5, 0), 200, 180))),
                            shift_by(3.5, 0));
-  EXPECT_GT(errors.share, 0.6);
-  EXPECT_LT(errors.worst, 0.5);
+  EXPECT_GT(errors.share, 0.5);
+  EXPECT_LT(errors.worst, 1);
 }
 
 TEST_P(Correlating, UnderAMaskRimSubsetsUseOnlyTheSpecimen) {

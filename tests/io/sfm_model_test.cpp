@@ -264,7 +264,8 @@ TEST(SfmModelFile, DamageGivesAnErrorOrAModel) {
       for (int round = 0; round < 100; ++round) {
         Files damaged = files;
         constexpr std::string_view likely = "0123456789-e. \n\xff\x7f";
-        const char letter = round % 2 == 0 ? likely[random() % likely.size()] : char(random());
+        const char letter =
+            round % 2 == 0 ? likely[random() % likely.size()] : static_cast<char>(random());
         damaged[name][random() % content.size()] = letter;
         attempt(damaged);
         damaged[name] = content.substr(0, random() % content.size());

@@ -39,7 +39,7 @@ struct Wires {
     for (const PosedImage& image : scene.model.images) {
       const Array ends =
           scene.segments.emplace_back(Segments{Array(DType::f64, {std::ssize(truth), 4})}).ends;
-      for (double* end = ends.pointer<double>(); const Piece& piece : truth) {
+      for (auto* end = ends.pointer<double>(); const Piece& piece : truth) {
         for (const Vector3& point : {piece.from, piece.to}) {
           Vector3 seen{};
           for (int k = 0; k < 9; ++k)

@@ -77,7 +77,7 @@ std::vector<Domain> subset_rectangles(int first, int step, int columns, int rows
 Outcome outcome_of(const TrackedFrame& frame) {
   const Array points(DType::f32, {std::ssize(frame.sectors), 4});
   const Array codes(DType::u8, {std::ssize(frame.sectors)});
-  float* next = points.pointer<float>();
+  auto* next = points.pointer<float>();
   auto* code = codes.pointer<std::uint8_t>();
   for (const SectorMotion& sector : frame.sectors) {
     const Point2 centre = sector.undeformed.centre;

@@ -55,8 +55,8 @@ std::optional<Segments> SegmentCache::find(const std::string& key) const {
   std::array<float, 2> size{};
   std::memcpy(size.data(), numbers.data(), size_bytes);
   const auto rows = static_cast<std::int64_t>((numbers.size() - size_bytes) / row_bytes);
-  const Segments segments{Array(DType::f32, {rows, 4}), static_cast<std::int64_t>(size[0]),
-                          static_cast<std::int64_t>(size[1])};
+  Segments segments{Array(DType::f32, {rows, 4}), static_cast<std::int64_t>(size[0]),
+                    static_cast<std::int64_t>(size[1])};
   if (rows > 0) std::memcpy(segments.ends.data(), &numbers[size_bytes], segments.ends.bytes());
   return segments;
 }

@@ -8,7 +8,7 @@
 namespace calotype {
 
 std::vector<Option> describe(SubtractOptions& options) {
-  constexpr double largest = std::numeric_limits<float>::max();
+  constexpr double unbounded = std::numeric_limits<double>::infinity();
   constexpr Option::Range degrees{0, convolve::surfaces::max_degree};
   constexpr Option::Range widths{0.5, 60};
   constexpr std::string_view names = "names of mask planes, with commas between";
@@ -46,8 +46,14 @@ std::vector<Option> describe(SubtractOptions& options) {
        {1, 100},
        "how far a stamp may lie from the rest"},
       {"rejection_rounds", options.rejection_rounds, {0, 100}, "most rounds of swapping stamps"},
-      {"min_value", options.min_value, {-largest, largest}, "flag pixels at or below this as BAD"},
-      {"max_value", options.max_value, {-largest, largest}, "flag pixels at or above this as SAT"},
+      {"min_value",
+       options.min_value,
+       {-unbounded, unbounded},
+       "flag pixels at or below this as BAD"},
+      {"max_value",
+       options.max_value,
+       {-unbounded, unbounded},
+       "flag pixels at or above this as SAT"},
       {"bad_planes", options.bad_planes, names, "planes that keep a pixel out of the fit"},
       {"copied_planes", options.copied_planes, names, "planes that the kernel does not spread"},
       {"mask_mode",

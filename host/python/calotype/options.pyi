@@ -126,9 +126,9 @@ class SubtractOptions(Options):
     rejection_rounds: int = 5
     'most rounds of swapping stamps (a whole number from 0 to 100)'
     min_value: float | None = None
-    'flag pixels at or below this as BAD (a number from -3.4028234663852886e+38 to 3.4028234663852886e+38)'
+    'flag pixels at or below this as BAD (a number)'
     max_value: float | None = None
-    'flag pixels at or above this as SAT (a number from -3.4028234663852886e+38 to 3.4028234663852886e+38)'
+    'flag pixels at or above this as SAT (a number)'
     bad_planes: str | Sequence[str | float] = 'BAD,SAT,EDGE'
     'planes that keep a pixel out of the fit (names of mask planes, with commas between)'
     copied_planes: str | Sequence[str | float] = 'DETECTED,DETECTED_NEGATIVE,INJECTED,INJECTED_CORE,NOT_DEBLENDED'
@@ -348,7 +348,7 @@ class LineOptions(Options):
     knn: int = 10
     'matches kept for a segment in each neighbour; 0 keeps the most (a whole number from 0 to 48)'
     sigma_p: float = 2.5
-    'uncertainty of poses and segments in pixels; if negative, in model units (a number from -inf to 1000)'
+    'uncertainty of poses and segments in pixels; if negative, in model units (a number up to 1000)'
     sigma_a: float = 10.0
     "uncertainty of a line's direction in degrees (a number from 0.1 to 90)"
     scene_depth: float | None = None
