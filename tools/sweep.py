@@ -52,7 +52,7 @@ SUBJECTS = {
         sweep_inputs.radio_field,
         [(1024, 1024), (128, 128), (997, 773), (3200, 3200)],
         ["--method hogbom", "--method cornwell", "--local-rms", "--gain 0.05"],
-        "--threshold 0.05",
+        "--threshold 0.2",
     ),
     "dic": Subject(
         sweep_inputs.speckles,

@@ -72,7 +72,7 @@ def radio_field(folder: Path, size: Size) -> list[str]:
     point = np.zeros(size[::-1])
     point[size[1] // 2, size[0] // 2] = 1
     psf = blurred(point, 1.5) - 0.7 * blurred(point, 3)
-    sky = stars(size, 4096) + 30 * blurred(stars(size, 8192), 6)
+    sky = stars(size, 4096) + 10 * blurred(stars(size, 32768), 4)
     dirty = (blurred(sky, 1.5) - 0.7 * blurred(sky, 3)) / psf.max() + 1e-3 * noise(size)
     return [
         write_fits(folder / "dirty.fits", dirty),

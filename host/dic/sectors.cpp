@@ -186,14 +186,24 @@ Sector moved(const Sector& sector, Point2 centre, const Motion& motion, int widt
   Sector result;
   const int right = pixel_from(most.x, width);
   for (int y = pixel_from(least.y, height); y < pixel_from(most.y, height); ++y) {
-    for (int x = pixel_from(least.x, width); x < right; ++x) {
+    for (int x = pixel_from(least.x, width); x < right;) {
       const double column = x + back.at(0, x, y) + 0.5;
       const double row = y + back.at(1, x, y) + 0.5 - top;
-      if (const bool within = row >= 0 && row < std::ssize(rows); !within) continue;
-      const auto holds = [&](const Span& span) {
-        return column >= span.begin && column < span.end;
-      };
-      if (std::ranges::any_of(rows[static_cast<int>(row)], holds)) add_pixels(result, y, x, x + 1);
+      // A run of pixels is alike until it reaches another row of the sector, or the end of a span.
+      const double slope = back.of[1][1];
+      double run = slope == 0 ? right : (std::floor(row) + (slope > 0 ? 1 : 0) - row) / slope;
+      bool inside = false;
+      if (row >= 0 && row < std::ssize(rows)) {
+        for (const Span& span : rows[static_cast<int>(row)]) {
+          inside = inside || (column >= span.begin && column < span.end);
+          const double nearer =
+              std::min(std::abs(column - span.begin), std::abs(column - span.end));
+          run = std::min(run, nearer / std::abs(1 + back.of[0][1]));
+        }
+      }
+      const int end = x + static_cast<int>(std::max(1.0, std::min<double>(right - x, run)));
+      if (inside) add_pixels(result, y, x, end);
+      x = end;
     }
   }
   return result;

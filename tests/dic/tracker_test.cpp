@@ -3,6 +3,7 @@
 #include "calotype/track.hpp"
 
 #include "host/dic/images.hpp"
+#include "host/dic/sectors.hpp"
 #include "tests/dic/checks.hpp"
 #include "tests/support/errors.hpp"
 #include "tests/support/seeded_property.hpp"
@@ -211,6 +212,29 @@ TEST(Domains, EachPixelIsInExactlyOneSector) {
         {Polygon{{{2, 2}, {50, 2}, inner, {2, 50}}}, Polygon{{{50, 2}, {50, 50}, {2, 50}, inner}}},
         2, Rectangle{2, 2, 49, 49}));
   });
+}
+
+TEST(Domains, AMovedSectorHasThePixelsThatCameFromIt) {
+  const std::vector<Domain> ring{Annulus{60, 50, 12, 35}};
+  const Array before = mask_of(ring, {}, 130, 110);
+  const dic::Sector sector = dic::sectors_of(ring[0], 130, 110)[0];
+  for (const double angle : {0.0, 0.01, -0.7, 2.0}) {
+    const Array after = mask_of(ring, ring, 130, 110);
+    const std::array<double, 6> parameters{3.3, -2.4, angle};
+    const dic::MotionModel model{Options::Model::uvq};
+    dic::paint(dic::moved(sector, {60, 50}, model.motion(parameters.data()), 130, 110), 1, after);
+    const scenes::Motion back = scenes::rigid_motion({63.3, 47.6}, -angle / degree, {-3.3, 2.4});
+    for (int y = 5; y < 90; ++y) {
+      for (int x = 22; x < 105; ++x) {
+        const Point2 step = back({1.0 * x, 1.0 * y});
+        const auto within = [](double place, int size) {
+          return std::clamp<int>(std::lround(place), 0, size - 1);
+        };
+        ASSERT_EQ(after.at<std::uint8_t>(y, x),
+                  before.at<std::uint8_t>(within(y + step.y, 110), within(x + step.x, 130)));
+      }
+    }
+  }
 }
 
 TEST(Domains, BadOnesAreNamed) {
