@@ -111,8 +111,11 @@ double Canvas::text(double x, double y, double height, const std::string& words,
 }
 
 void write_png(OutputFile& file, const View& image) {
+  // OpenCV sets its codecs up at first use. Done under our own guard, ThreadSanitizer can follow
+  // it.
+  static const bool can_write = cv::haveImageWriter(".png");
   std::vector<std::uint8_t> bytes;
-  if (!cv::imencode(".png", to_opencv(image), bytes)) {
+  if (!can_write || !cv::imencode(".png", to_opencv(image), bytes)) {
     fail(Error::Kind::io, "a picture of {} cannot be stored as PNG", image.shape().text());
   }
   file.write({reinterpret_cast<const char*>(bytes.data()), bytes.size()});
