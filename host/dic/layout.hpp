@@ -4,7 +4,7 @@
 #include "calotype/dic.hpp"
 
 #include "cuda/dic/field_steps.hpp"
-#include "host/dic/anchors.hpp"
+#include "host/dic/anchor_finder.hpp"
 
 namespace calotype::dic {
 

@@ -173,6 +173,8 @@ std::vector<std::vector<Affine>> SeedSearch::find(const std::vector<Affine>& sha
                                                   const Bordered& frame, Pixel corner,
                                                   std::span<const Pixel> seeds,
                                                   float least_score) const {
+  std::vector<std::vector<Affine>> starts(seeds.size());
+  if (std::min(frame.width, frame.height) < template_side) return starts;
   std::vector<Patch> patches;
   patches.reserve(seeds.size());
   for (const Pixel seed : seeds) patches.emplace_back(*engine_, reference, seed);
@@ -183,15 +185,15 @@ std::vector<std::vector<Affine>> SeedSearch::find(const std::vector<Affine>& sha
   for (std::size_t index = 0; index < seeds.size() * shapes.size(); ++index) {
     patches[index / shapes.size()].render(shapes[index % shapes.size()], &templates[index], count);
   }
-  const auto tiles = [](int size) { return std::max(size / template_side, 1); };
-  const Array best = engine_->allocate<int>({tiles(frame.height), tiles(frame.width), count});
+
+  const Array best =
+      engine_->allocate<int>({frame.height / template_side, frame.width / template_side, count});
   search_(KernelBuffer(frame.bordered(), {-margin, -margin}),
           KernelBuffer(
               engine_->on_device(View(templates.data(), {template_side, template_side, count}))),
           KernelBuffer(best));
 
   const Array found = on_host(*engine_, best);
-  std::vector<std::vector<Affine>> starts(seeds.size());
   for (int index = 0; index < std::ssize(seeds); ++index) {
     starts[index] =
         best_starts(found, index * static_cast<int>(shapes.size()), shapes,

@@ -4,7 +4,7 @@
 
 #include "calotype/track.hpp"
 
-#include "host/dic/anchors.hpp"
+#include "host/dic/anchor_finder.hpp"
 #include "host/dic/options.hpp"
 #include "host/dic/sector_fitter.hpp"
 #include "runtime/fail.hpp"

@@ -265,6 +265,10 @@ TEST_P(Correlating, ListedPointsNeedNotBeWholePixels) {
 }
 
 TEST_P(Correlating, TinyAndNarrowImagesWork) {
+  const Array speck = speckles(9, 8, {.diameter = 2});
+  EXPECT_EQ(correlate(context, {.subset = 5}, speck, speckles(9, 8, {.diameter = 2, .seed = 2}))
+                .report.count("ok"),
+            0);
   for (const auto& [width, height] : {std::pair{19, 19}, {21, 200}, {333, 23}}) {
     const scenes::SpeckleStyle style{.diameter = 3, .type = DType::f32};
     const FieldErrors errors(
