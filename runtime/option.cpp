@@ -3,10 +3,10 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <charconv>
 #include <cmath>
 
 #include "runtime/fail.hpp"
+#include "runtime/parse_number.hpp"
 
 namespace calotype {
 namespace {
@@ -17,15 +17,6 @@ struct Overloaded : Cases... {
 };
 template <class... Cases>
 Overloaded(Cases...) -> Overloaded<Cases...>;
-
-template <class Number>
-std::optional<Number> parse(std::string_view text) {
-  Number number{};
-  const char* const begin = std::to_address(text.begin());
-  const auto [end, error] = std::from_chars(begin, begin + text.size(), number);
-  if (error != std::errc{} || end != begin + text.size()) return {};
-  return number;
-}
 
 bool contains(Option::Range range, double number) {
   return std::isfinite(number) && number >= range.least && number <= range.most;
@@ -90,7 +81,7 @@ std::string Option::text() const {
 
 void Option::set(std::string_view text) const {
   const auto number = [&]<class Number>(Number) {
-    const std::optional<Number> parsed = parse<Number>(text);
+    const std::optional<Number> parsed = parse_number<Number>(text);
     if (!parsed || !contains(range_, *parsed)) refuse(text);
     return *parsed;
   };

@@ -58,14 +58,22 @@ def speckles(folder: Path, size: Size) -> list[str]:
     return [write_grey(folder / f"{index}.pgm", image) for index, image in enumerate(pair)]
 
 
+def speckles_and_rectangle(folder: Path, size: Size) -> list[str]:
+    return [*speckles(folder, size), "--rectangle", f"20,20,{size[0] - 20},{size[1] - 20},3,2"]
+
+
 def star_pair(folder: Path, size: Size) -> list[str]:
     sky = 2e4 * stars(size, 2000)
     pair = [100 + blurred(sky, sigma) + 10 * noise(size) for sigma in (2.2, 1.5)]
     return [write_fits(folder / f"{index}.fits", image) for index, image in enumerate(pair)]
 
 
-def star_frame(folder: Path, size: Size) -> list[str]:
-    return [write_fits(folder / "frame.fits", 100 + 10 * noise(size))]
+def frame_and_kernel(folder: Path, size: Size) -> list[str]:
+    """The kernel is a turned ellipse, which does not separate."""
+    y, x = np.mgrid[-6:7, -6:7]
+    kernel = np.exp(-((x + y) ** 2) / 20 - (x - y) ** 2 / 8)
+    frame = write_fits(folder / "frame.fits", 100 + 10 * noise(size))
+    return [frame, "--kernel", write_fits(folder / "kernel.fits", kernel)]
 
 
 def radio_field(folder: Path, size: Size) -> list[str]:
@@ -79,3 +87,33 @@ def radio_field(folder: Path, size: Size) -> list[str]:
         "--psf",
         write_fits(folder / "psf.fits", psf / psf.max()),
     ]
+
+
+def facade(folder: Path, size: Size) -> list[str]:
+    """A row of cameras before a wall of sticks. The size is segments a view, and views."""
+    segments, views = size
+    focal, width, height, depth, spacing = 1500, 2000, 1500, 10, 0.8
+    seen = depth * np.array([width, height]) / focal
+    length = seen[0] + spacing * views
+    count = round(segments * length / seen[0])
+    middles = RANDOM.random((count, 3)) * (length, seen[1], 2) + (*(-seen / 2), depth - 1)
+    halves = 0.12 * RANDOM.standard_normal((count, 3))
+    ends = np.stack([middles - halves, middles + halves], axis=1)
+
+    poses = []
+    for view in range(views):
+        centre = np.array([spacing * view, 0.7 * (view % 3 - 1), 0])
+        poses.append(f"{view + 1} 1 0 0 0 {-centre[0]} {-centre[1]} 0 1 {view}.png\n\n")
+        rays = ends - centre
+        pixels = focal * rays[..., :2] / rays[..., 2:] + (width / 2, height / 2)
+        pixels = pixels[((pixels > 0) & (pixels < (width, height))).all(axis=(1, 2))].reshape(-1, 4)
+        np.savetxt(folder / f"{view}.png.txt", RANDOM.normal(pixels, 0.2), "%.3f")
+    camera = f"1 SIMPLE_PINHOLE {width} {height} {focal} {width / 2} {height / 2}\n"
+    (folder / "cameras.txt").write_text(camera)
+    (folder / "images.txt").write_text("".join(poses))
+    (folder / "points3D.txt").touch()
+    return ["--model", str(folder), "--segments", str(folder)]
+
+
+def read_segments(folder: Path, image: str) -> Image:
+    return np.loadtxt(folder / f"{image}.txt")

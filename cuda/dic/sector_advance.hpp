@@ -52,7 +52,7 @@ class SectorAdvance {
 
     if (!propose(first)) return leave_level(TrackStatus::singular);
     const bool finest = state_.level == job_.finest_level;
-    if (state_.step_size < (finest ? job_.precision : max(job_.precision, 0.02))) {
+    if (state_.step_size < (finest ? job_.tolerance : max(job_.tolerance, 0.02))) {
       return leave_level(TrackStatus::ok);
     }
     if (state_.level_iterations >= (finest ? job_.iterations : min(job_.iterations, 15)) ||

@@ -82,7 +82,7 @@ struct SectorJob {
   bool forward;
   int finest_level;
   int iterations;
-  double precision;
+  double tolerance;
 
   CALOTYPE_SHARED bool is_due(const Piece& piece) const {
     return states[piece.sector].level == piece.level;

@@ -22,10 +22,7 @@ constexpr std::int64_t longest_side = 20'000;
 void require_plane(const View& plane, std::string_view what, std::optional<Size> size = {}) {
   require_image(plane, what);
   if (plane.rank() != 2) fail(Error::Kind::invalid_input, "{} must be rows x columns", what);
-  if (size && Size::of(plane) != size) {
-    fail(Error::Kind::invalid_input, "{} is {} x {} pixels, but the image is {} x {}", what,
-         plane.columns(), plane.rows(), size->width, size->height);
-  }
+  if (size) require_size(plane, what, size->width, size->height, "the image");
 }
 
 void require_input(const CleanInput& input, Size size) {
@@ -228,11 +225,13 @@ class MinorCycle::Plan : public Workshop {
   Cleaned run(const View& residual, const View& model, const View& mask, const Progress& progress) {
     require_input({residual, instrument_.psfs.front().plane, mask, model},
                   instrument_.bank->image());
+    const Stopwatch watch;
     const Problem problem{
         {stages().adopt(residual)}, {stages().adopt(model)}, true, stages().adopt(mask)};
     Cleaned result = std::move(
         deconvolve(stages(), options(), instrument_, problem, automatic_mask_, progress).front());
     deliver(result, residual.location());
+    result.report.seconds = {{"clean", watch.seconds()}};
     return result;
   }
 
@@ -283,5 +282,7 @@ std::vector<Array> MinorCycle::at_each_scale(const View& residual) {
   const Engine::Scope scope(plan_->context().engine());
   return plan_->at_each_scale(residual);
 }
+
+const CleanOptions& MinorCycle::options() const { return plan_->options(); }
 
 }  // namespace calotype

@@ -8,6 +8,7 @@
 #include <limits>
 
 #include "host/clean/noise.hpp"
+#include "runtime/progress.hpp"
 
 namespace calotype::clean {
 namespace {
@@ -53,7 +54,7 @@ class Deconvolution {
     first_peak_ = tested_peak();
     std::optional<StopReason> stop = reason_to_stop();
     while (!stop) {
-      report_progress(progress);
+      report_depth(progress);
       stop = run_batch();
       if (!stop) stop = reason_to_stop();
     }
@@ -267,12 +268,12 @@ class Deconvolution {
     return {};
   }
 
-  void report_progress(const Progress& progress) {
+  void report_depth(const Progress& progress) {
     if (!progress) return;
     const double depth = std::log(first_peak_ / tested_peak()) / std::log(first_peak_ / level());
     done_ = std::min(
         1.0, std::max({done_, depth, static_cast<double>(list_.size()) / most_iterations()}));
-    if (!progress(done_)) throw Error(Error::Kind::cancelled, "the run was cancelled");
+    report_progress(progress, done_);
   }
 
   Stages& stages_;

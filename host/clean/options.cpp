@@ -5,6 +5,7 @@
 #include <limits>
 
 #include "host/common/text_lists.hpp"
+#include "runtime/checked_options.hpp"
 #include "runtime/fail.hpp"
 
 namespace calotype {
@@ -60,7 +61,7 @@ std::string_view name_of(StopReason reason) {
 }
 
 CleanOptions clean::resolved(CleanOptions options) {
-  for (const Option& option : describe(options)) option.check();
+  options = in_range(options);
   const auto require = [](bool holds, const char* rule) {
     if (!holds) fail(Error::Kind::invalid_option, "{}", rule);
   };

@@ -7,7 +7,8 @@ calotype_add_library(cli
           clean/benchmark.cpp clean/tuning.cpp clean/workloads.cpp
           clean/command.cpp clean/demonstration.cpp clean/jobs.cpp clean/plane_store.cpp
           clean/results.cpp
-          common/batch.cpp common/benchmark.cpp common/command.cpp common/demonstration.cpp
+          common/batch.cpp common/batch_report.cpp common/benchmark.cpp common/command.cpp
+          common/demonstration.cpp
           common/interruption.cpp common/items.cpp common/json.cpp common/parser.cpp
           common/pipeline_command.cpp common/progress_bar.cpp common/scoreboard.cpp
           common/parcel.cpp common/team.cpp common/tuning_output.cpp common/workload.cpp
@@ -15,7 +16,7 @@ calotype_add_library(cli
           convolve/fits_outputs.cpp convolve/frame_options.cpp convolve/kernel_options.cpp
           convolve/subtract_command.cpp convolve/tuning.cpp
           convolve/workloads.cpp
-          dic/dic_command.cpp dic/records.cpp dic/region_options.cpp dic/series.cpp
+          dic/dic_command.cpp dic/instruments.cpp dic/records.cpp dic/region_options.cpp dic/series.cpp
           dic/series_solver.cpp dic/shapes.cpp dic/strain_command.cpp
           dic/benchmark.cpp dic/demonstration.cpp dic/measures.cpp dic/track_command.cpp
           dic/track_series.cpp dic/tuning.cpp dic/workloads.cpp

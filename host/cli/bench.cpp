@@ -21,7 +21,7 @@ PeerTimes parse_peer_times(const std::vector<std::string>& pairs) {
   for (const std::string& pair : pairs) {
     io::Words words(pair, "=");
     const std::string name(words.next());
-    const std::optional<double> milliseconds = io::parse_number<double>(words.next());
+    const std::optional<double> milliseconds = parse_number<double>(words.next());
     if (!milliseconds || !(*milliseconds > 0) || !words.done()) {
       fail(Error::Kind::invalid_option, "--peer must be WORKLOAD=MS, as in 1080p=2957, not '{}'",
            pair);

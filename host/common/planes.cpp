@@ -18,6 +18,15 @@ void require_image(const View& image, std::string_view what) {
   }
 }
 
+void require_size(const View& image, std::string_view what, std::int64_t width, std::int64_t height,
+                  std::string_view other) {
+  require_image(image, what);
+  if (image.columns() != width || image.rows() != height) {
+    fail(Error::Kind::invalid_input, "{} is {} x {} pixels, but {} is {} x {}", what,
+         image.columns(), image.rows(), other, width, height);
+  }
+}
+
 std::int64_t PlaneShape::pitch() const {
   // An odd multiple, or the rows of a column would compete for a few sets of the cache.
   return (round_up(columns, layout::row_alignment) / layout::row_alignment | 1) *

@@ -17,6 +17,10 @@ constexpr std::int64_t round_up(std::int64_t value, std::int64_t step) {
 /// Throws unless the view is rows x columns, or that x up to four channels, within the size limit.
 void require_image(const View& image, std::string_view what);
 
+/// And unless it has the size of `other`, which is so named in the message.
+void require_size(const View& image, std::string_view what, std::int64_t width, std::int64_t height,
+                  std::string_view other);
+
 struct PlaneShape {
   std::int64_t planes;
   std::int64_t rows;

@@ -1,10 +1,10 @@
 #include "host/common/text_lists.hpp"
 
 #include <algorithm>
-#include <charconv>
 #include <cmath>
 
 #include "runtime/fail.hpp"
+#include "runtime/parse_number.hpp"
 
 namespace calotype {
 
@@ -22,11 +22,15 @@ std::vector<std::string_view> split_list(std::string_view text, char separator) 
 }
 
 std::vector<double> parse_numbers(std::string_view text, std::string_view what, char separator) {
+  const std::vector<std::string_view> items = split_list(text, separator);
+  // A number left out would give its meaning to the next.
+  if (std::ranges::count(text, separator) >= std::max<std::int64_t>(std::ssize(items), 1)) {
+    fail(Error::Kind::invalid_option, "{} lacks a number in '{}'", what, text);
+  }
   std::vector<double> numbers;
-  for (const std::string_view item : split_list(text, separator)) {
-    const char* const begin = std::to_address(item.begin());
-    const auto [end, error] = std::from_chars(begin, begin + item.size(), numbers.emplace_back());
-    if (error != std::errc{} || end != begin + item.size() || !std::isfinite(numbers.back())) {
+  for (const std::string_view item : items) {
+    numbers.push_back(parse_number<double>(item).value_or(NAN));
+    if (!std::isfinite(numbers.back())) {
       fail(Error::Kind::invalid_option, "{} has '{}' where a number should be", what, item);
     }
   }

@@ -3,6 +3,7 @@
 
 #include "host/convolve/convolution.hpp"
 #include "host/convolve/frames.hpp"
+#include "runtime/checked_options.hpp"
 #include "runtime/fail.hpp"
 #include "runtime/stopwatch.hpp"
 
@@ -21,7 +22,7 @@ std::vector<Option> describe(ConvolveOptions& options) {
        "where the kernel overhangs the frame"},
       {"strategy",
        options.strategy,
-       {"automatic", "per-pixel", "combine"},
+       {"auto", "per-pixel", "combine"},
        "one kernel per pixel, or separable bases that are then combined"},
       {"copied_planes", options.copied_planes, "names such as DETECTED,INJECTED",
        "mask bits that are copied, not spread"},
@@ -33,11 +34,9 @@ class Convolver::Plan {
   Plan(const Context& context, const KernelModel& model, ConvolveOptions options)
       : context_(context),
         engine_(context.engine()),
-        options_(std::move(options)),
+        options_(in_range(std::move(options))),
         convolution_(engine_, model, options_.normalize, options_.strategy),
-        margins_{-model.left(), -model.top(), model.width - 1, model.height - 1} {
-    for (const Option& option : describe(options_)) option.check();
-  }
+        margins_{-model.left(), -model.top(), model.width - 1, model.height - 1} {}
 
   Engine& engine() const { return engine_; }
   const ConvolveOptions& options() const { return options_; }

@@ -30,11 +30,7 @@ void require_frame(const View& image, std::string_view what) {
 }
 
 void require_frame(const View& image, std::string_view what, int width, int height) {
-  require_image(image, what);
-  if (image.columns() != width || image.rows() != height) {
-    fail(Error::Kind::invalid_input, "{} is {} x {} pixels, but the reference is {} x {}", what,
-         image.columns(), image.rows(), width, height);
-  }
+  require_size(image, what, width, height, "the reference");
 }
 
 Plane plane_of(const Bordered& image) {

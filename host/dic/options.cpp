@@ -4,6 +4,7 @@
 
 #include "cuda/dic/sector_solver.hpp"
 #include "host/common/text_lists.hpp"
+#include "runtime/checked_options.hpp"
 #include "runtime/fail.hpp"
 
 namespace calotype {
@@ -28,11 +29,11 @@ std::vector<Option> describe(DicOptions& options) {
       {"min_zncc", options.min_zncc, {0.5, 1}, "least correlation of a valid point"},
       {"reference",
        options.reference,
-       {"automatic", "first", "previous"},
+       {"auto", "first", "previous"},
        "image to match with; automatic moves on when the match decays"},
       {"engine",
        options.engine,
-       {"automatic", "exact", "shared"},
+       {"auto", "exact", "shared"},
        "solve each subset alone, or warp the frame once for all"},
   };
 }
@@ -71,7 +72,7 @@ std::vector<Option> describe(TrackOptions& options) {
       {"reference", options.reference, {"first", "previous"}, "image to match with"},
       {"guess",
        options.guess,
-       {"automatic", "null", "user"},
+       {"auto", "null", "user"},
        "first start: searched for, zero, or given"},
       {"user_guess", options.user_guess, "U,V,...", "the model's parameters for the first pair"},
       {"pyramid_start", options.pyramid_start, levels, "finest level"},
@@ -81,8 +82,8 @@ std::vector<Option> describe(TrackOptions& options) {
        "levels from one that is used to the next"},
       {"pyramid_stop", options.pyramid_stop, levels, "coarsest level"},
       {"iterations", options.iterations, {1, 1000}, "most iterations at a level"},
-      {"precision",
-       options.precision,
+      {"tolerance",
+       options.tolerance,
        {1e-5, 1},
        "a step smaller than this ends a level, in pixels"},
       {"min_zncc", options.min_zncc, {-1, 1}, "least correlation of a valid sector"},
@@ -149,7 +150,7 @@ std::array<double, 6> guess_of(const TrackOptions& options) {
 }
 
 DicOptions resolved(DicOptions options) {
-  for (const Option& option : describe(options)) option.check();
+  options = in_range(options);
   roi_of(options);
   if (options.order == 2 && options.subset < 7) {
     fail(Error::Kind::invalid_option, "order 2 needs a subset of at least 7 pixels");
@@ -167,7 +168,7 @@ StrainOptions resolved(StrainOptions options) {
          "a window of {} holds no neighbour: it counts points, and the smallest usable window is 3",
          options.window);
   }
-  for (const Option& option : describe(options)) option.check();
+  options = in_range(options);
   if (options.window % 2 == 0) {
     fail(Error::Kind::invalid_option, "window must be odd, such as {} or {}", options.window - 1,
          options.window + 1);
@@ -176,7 +177,7 @@ StrainOptions resolved(StrainOptions options) {
 }
 
 TrackOptions resolved(TrackOptions options) {
-  for (const Option& option : describe(options)) option.check();
+  options = in_range(options);
   const int levels = options.pyramid_stop - options.pyramid_start;
   if (levels < 0 || levels % options.pyramid_step != 0) {
     fail(Error::Kind::invalid_option,

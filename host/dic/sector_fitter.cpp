@@ -113,7 +113,7 @@ std::vector<SectorFit> SectorFitter::run(Pyramid& reference, Pyramid& frame,
                 .forward = options.update == TrackOptions::Update::forward,
                 .finest_level = finest,
                 .iterations = options.iterations,
-                .precision = options.precision};
+                .tolerance = options.tolerance};
   for (int level = finest; level <= top; ++level) {
     job.references[level] = plane_of(reference.level(level));
     job.frames[level] = plane_of(frame.level(level));

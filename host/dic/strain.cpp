@@ -20,14 +20,13 @@ constexpr std::int64_t strain_columns = sizeof(StrainPoint) / sizeof(float);
 void require_field(const DicField& field) {
   const Array& points = field.points;
   const bool shaped = points.type() == DType::f32 && points.rank() == 2 && !points.empty() &&
-                      points.columns() * sizeof(float) == sizeof(DicPoint) && points.is_packed() &&
-                      field.status.type() == DType::u8 && field.status.is_packed() &&
-                      field.status.size() == points.rows();
+                      points.columns() * sizeof(float) == sizeof(DicPoint) &&
+                      field.status.type() == DType::u8 && field.status.size() == points.rows();
   const DicGrid grid = field.grid.value_or(DicGrid{0, 0, 1, static_cast<int>(points.rows()), 1});
   if (!shaped || grid.step < 1 || grid.rows < 1 ||
       std::int64_t{grid.columns} * grid.rows != points.rows()) {
     fail(Error::Kind::invalid_input,
-         "a field needs packed n x 11 f32 points, n u8 statuses, and a grid of n points if any");
+         "a field needs n x 11 f32 points, n u8 statuses, and a grid of n points if any");
   }
 }
 
@@ -46,16 +45,18 @@ class StrainCalculator::Plan {
         executor_(engine_, kernels::dic_subsets) {}
 
   Engine& engine() const { return engine_; }
+  const StrainOptions& options() const { return options_; }
 
-  StrainField run(const DicField& field) {
-    require_field(field);
+  StrainField run(const DicField& given) {
+    require_field(given);
     const Stopwatch watch;
+    const DicField field{given.grid, packed(given.points), packed(given.status)};
     double spacing = 0;
     const Array strains = field.grid ? on_grid(field, spacing) : on_list(field, spacing);
     const Array host = on_host(engine_, strains);
     const auto valid = std::ranges::count_if(
         host.span<StrainPoint>(), [](const StrainPoint& point) { return is_number(point.exx); });
-    StrainField result{field.points.location().is_host() ? host
+    StrainField result{given.points.location().is_host() ? host
                        : field.grid                      ? strains
                                                          : engine_.copy_to_device(host),
                        {{{"points", host.rows()}, {"valid", valid}},
@@ -67,6 +68,10 @@ class StrainCalculator::Plan {
   }
 
  private:
+  Array packed(const Array& array) const {
+    return array.is_packed() ? array : engine_.copy_to_device(array);
+  }
+
   /// What the corner of a grid leaves of a window, and never an exact fit.
   double least_points() const { return std::max(options_.window * options_.window / 4.0, 4.0); }
 
@@ -140,5 +145,7 @@ StrainField StrainCalculator::run(const DicField& field) {
   const Engine::Scope scope(plan_->engine());
   return plan_->run(field);
 }
+
+const StrainOptions& StrainCalculator::options() const { return plan_->options(); }
 
 }  // namespace calotype

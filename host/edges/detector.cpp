@@ -16,12 +16,7 @@ namespace calotype {
 namespace {
 
 void require_same_size(const View& extra, std::string_view what, const View& image) {
-  if (extra.rank() == 0) return;
-  require_image(extra, what);
-  if (extra.rows() != image.rows() || extra.columns() != image.columns()) {
-    fail(Error::Kind::invalid_input, "{} is {} x {} pixels, but the image is {} x {}", what,
-         extra.columns(), extra.rows(), image.columns(), image.rows());
-  }
+  if (extra.rank() > 0) require_size(extra, what, image.columns(), image.rows(), "the image");
 }
 
 EdgeMaps split_maps(const Array& maps) {

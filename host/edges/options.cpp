@@ -2,6 +2,7 @@
 
 #include <limits>
 
+#include "runtime/checked_options.hpp"
 #include "runtime/fail.hpp"
 
 namespace calotype {
@@ -52,7 +53,7 @@ std::vector<Option> describe(EdgeOptions& options) {
 }
 
 EdgeOptions edges::resolved(EdgeOptions options) {
-  for (const Option& option : describe(options)) option.check();
+  options = in_range(options);
   const auto require = [](bool holds, const char* rule) {
     if (!holds) fail(Error::Kind::invalid_option, "{}", rule);
   };

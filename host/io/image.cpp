@@ -1,12 +1,11 @@
 #include "host/io/image.hpp"
 
-#include <strings.h>
-
-#include <algorithm>
 #include <array>
+#include <cmath>
 #include <string_view>
 
 #include "host/io/decoders/decoders.hpp"
+#include "host/io/paths.hpp"
 
 namespace calotype::io {
 namespace {
@@ -16,8 +15,9 @@ struct Format {
   Decoded (*decode)(const InputFile&);
 };
 
+constexpr std::string_view jpeg_signature = "\xff\xd8";
 constexpr auto formats = std::to_array<Format>({{"\x89PNG", decode_png},
-                                                {"\xff\xd8", decode_jpeg},
+                                                {jpeg_signature, decode_jpeg},
                                                 {"II", decode_tiff},
                                                 {"MM", decode_tiff},
                                                 {"BM", decode_bmp},
@@ -57,12 +57,34 @@ Array read_probability_map(const std::filesystem::path& path) {
   return map;
 }
 
-bool has_image_extension(const std::filesystem::path& path) {
-  constexpr std::array known{".png", ".jpg", ".jpeg", ".tif", ".tiff",
-                             ".bmp", ".pgm", ".ppm",  ".pnm", ".npy"};
-  return std::ranges::any_of(known, [extension = path.extension()](const char* candidate) {
-    return strcasecmp(extension.c_str(), candidate) == 0;
+Array read_mask(const std::filesystem::path& path) {
+  const Array image = read_image(path);
+  // JPEG's ringing leaves some grey beside every edge.
+  const double black = InputFile(path).peek(2) == jpeg_signature ? 64 : 0;
+  const int colours = image.channels() >= 3 ? 3 : 1;
+  const bool has_alpha = image.channels() > colours;
+  const std::int64_t next_pixel = image.strides()[1];
+  const std::int64_t next_channel = image.rank() > 2 ? image.strides()[2] : 0;
+  Array mask(DType::u8, {image.rows(), image.columns()});
+  visit(image.type(), [&]<class T>(T) {
+    for (std::int64_t y = 0; y < image.rows(); ++y) {
+      const T* pixel = &image.at<T>(y);
+      for (std::uint8_t& kept : std::span(&mask.at<std::uint8_t>(y), image.columns())) {
+        bool lit = false;
+        for (int colour = 0; colour < colours; ++colour) {
+          lit = lit || std::abs(static_cast<double>(pixel[colour * next_channel])) > black;
+        }
+        kept = int{lit && (!has_alpha || pixel[colours * next_channel] > 0)};
+        pixel += next_pixel;
+      }
+    }
   });
+  return mask;
+}
+
+bool has_image_extension(const std::filesystem::path& path) {
+  return has_extension(
+      path, {".png", ".jpg", ".jpeg", ".tif", ".tiff", ".bmp", ".pgm", ".ppm", ".pnm", ".npy"});
 }
 
 }  // namespace calotype::io

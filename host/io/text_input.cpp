@@ -1,5 +1,7 @@
 #include "host/io/text_input.hpp"
 
+#include <algorithm>
+
 #include "host/io/input_file.hpp"
 
 namespace calotype::io {
@@ -32,6 +34,12 @@ void Words::skip(bool separators) {
   while (!done() && separates_[static_cast<unsigned char>(rest_[0])] == separators) {
     rest_.remove_prefix(1);
   }
+}
+
+std::string printable(std::string_view letters) {
+  std::string start(letters.substr(0, 80));
+  std::ranges::replace_if(start, [](unsigned char letter) { return letter < ' '; }, '?');
+  return start;
 }
 
 }  // namespace calotype::io

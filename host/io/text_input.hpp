@@ -1,10 +1,10 @@
 #pragma once
 
-#include <charconv>
 #include <filesystem>
-#include <optional>
 #include <string>
 #include <string_view>
+
+#include "runtime/parse_number.hpp"
 
 namespace calotype::io {
 
@@ -27,15 +27,7 @@ class Words {
   bool separates_[256] = {};
 };
 
-/// Nothing, unless the whole word is one number.
-template <class Number>
-std::optional<Number> parse_number(std::string_view word) {
-  if (word.starts_with('+')) word.remove_prefix(1);
-  Number number{};
-  const char* const end = std::to_address(word.end());
-  const auto [stop, error] = std::from_chars(std::to_address(word.begin()), end, number);
-  if (error != std::errc{} || stop != end) return {};
-  return number;
-}
+/// The start of a file's text, fit for a message.
+std::string printable(std::string_view letters);
 
 }  // namespace calotype::io

@@ -11,6 +11,7 @@
 #include "host/lines/neighbours.hpp"
 #include "host/lines/verification.hpp"
 #include "kernels/lines.hpp"
+#include "runtime/checked_options.hpp"
 #include "runtime/fail.hpp"
 #include "runtime/median.hpp"
 #include "runtime/stopwatch.hpp"
@@ -184,8 +185,7 @@ class LineReconstructor::Plan {
 };
 
 LineReconstructor::LineReconstructor(const Context& context, const LineOptions& options) {
-  LineOptions checked = options;
-  for (const Option& option : describe(checked)) option.check();
+  const LineOptions checked = in_range(options);
   if (options.sigma_p >= 0 && options.sigma_p < 0.1) {
     fail(Error::Kind::invalid_option,
          "sigma_p must be at least 0.1 pixels, or negative for the model's units");

@@ -13,8 +13,10 @@
 #include "host/lines/piece_joining.hpp"
 #include "host/lines/twins.hpp"
 #include "kernels/lines.hpp"
+#include "runtime/checked_options.hpp"
 #include "runtime/fail.hpp"
 #include "runtime/progress.hpp"
+#include "runtime/stopwatch.hpp"
 
 namespace calotype {
 namespace {
@@ -34,6 +36,7 @@ struct Detection {
   Camera camera = {};
   Array pieces = {};
   std::optional<Counter> count = {};
+  Stopwatch watch = {};
 };
 
 }  // namespace
@@ -185,10 +188,14 @@ class SegmentDetector::Plan {
     if (executor_.on_gpu()) detection.pieces = engine_.queue_copy_to_host(detection.pieces);
   }
 
-  static Segments join(const Detection& detection) {
+  static Segments join(Detection& detection) {
+    const double finding = detection.watch.lap();
     const std::span pieces(static_cast<Piece*>(detection.pieces.data()), detection.pieces.rows());
-    return {join_pieces(pieces, Lens(detection.camera), detection.rules), detection.width,
-            detection.height};
+    Segments segments{join_pieces(pieces, Lens(detection.camera), detection.rules), detection.width,
+                      detection.height};
+    segments.report = {{{"pieces", std::ssize(pieces)}, {"segments", segments.size()}},
+                       {{"pieces", finding}, {"join", detection.watch.lap()}}};
+    return segments;
   }
 
   Context context_;
@@ -202,8 +209,7 @@ class SegmentDetector::Plan {
 };
 
 SegmentDetector::SegmentDetector(const Context& context, const SegmentOptions& options) {
-  SegmentOptions checked = options;
-  for (const Option& option : describe(checked)) option.check();
+  const SegmentOptions checked = in_range(options);
   const Engine::Scope scope(context.engine());
   plan_ = std::make_unique<Plan>(context, checked);
 }

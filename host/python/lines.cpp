@@ -4,8 +4,8 @@
 #include <algorithm>
 
 #include "host/io/image.hpp"
-#include "host/io/lines/paths.hpp"
 #include "host/io/lines/read_model.hpp"
+#include "host/io/paths.hpp"
 #include "host/python/binding.hpp"
 
 namespace calotype::python {
@@ -92,7 +92,8 @@ nb::object read_model(const nb::bytes& path, const nb::bytes& images) {
 }
 
 nb::object segments_to_python(const Segments& segments) {
-  return record("Segments", to_numpy(segments.ends), segments.width, segments.height);
+  return record("Segments", to_numpy(segments.ends), segments.width, segments.height,
+                to_python(segments.report));
 }
 
 nb::object detect_one(Planned<SegmentDetector>& self, nb::handle pixels, nb::handle lens) {

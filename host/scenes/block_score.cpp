@@ -110,7 +110,7 @@ BlockScore score_block(const BlockScene& scene, std::span<const Line3d> lines,
   const std::vector<Sample> errors = distances(found, truth, reach, [](auto&) { return true; });
   const std::vector<Sample> misses = distances(truth, found, reach, is_seen_thrice);
   return {percent_within(errors, bounds), percent_within(misses, bounds), median_distance(errors),
-          length_within(errors, infinity), length_within(misses, infinity)};
+          length_within(errors, infinity)};
 }
 
 }  // namespace calotype::scenes

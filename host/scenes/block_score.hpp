@@ -17,7 +17,6 @@ struct BlockScore {
   /// Of the output. Infinite if there is none, or if half is beyond both 0.1 and every bound.
   double median_error = 0;
   double length = 0;
-  double seen_length = 0;
 };
 
 /// Cuts the truth and the lines into pieces of at most 5 cm, and tests their midpoints.

@@ -147,18 +147,4 @@ DifferenceScores score_difference(const StarField& field, const View& difference
           bright_squares / bright_pixels, products / squares};
 }
 
-Photometry box_photometry(const MaskedView& frame, const Star& source, int radius) {
-  const std::int64_t x = std::lround(source.x) - frame.x0;
-  const std::int64_t y = std::lround(source.y) - frame.y0;
-  double flux = 0;
-  double variance = 0;
-  for (int j = -radius; j <= radius; ++j) {
-    for (int i = -radius; i <= radius; ++i) {
-      flux += frame.image.at<float>(y + j, x + i);
-      variance += frame.variance.at<float>(y + j, x + i);
-    }
-  }
-  return {flux, std::sqrt(variance)};
-}
-
 }  // namespace calotype::scenes

@@ -53,12 +53,4 @@ struct DifferenceScores {
 
 DifferenceScores score_difference(const StarField& field, const View& difference);
 
-struct Photometry {
-  double flux;
-  double error;  ///< From the variance plane, as if the pixels were independent.
-};
-
-/// The sum over a box of side 2 radius + 1 on the source, in host planes.
-Photometry box_photometry(const MaskedView& frame, const Star& source, int radius);
-
 }  // namespace calotype::scenes

@@ -261,7 +261,8 @@ TEST_F(CleanProgram, SaysWhyItRefusesAndLeavesNoFiles) {
   refuses("dirty.fits", 2, "--psf");
   refuses("dirty.fits --psf psf.fits psf.fits", 2, "in quotes");
   refuses("dirty.fits --psf psf.fits --beam 2,3,0", 2, "--beam must be");
-  refuses("dirty.fits --psf psf.fits --box 1,2,3", 2, "--box must be");
+  refuses("dirty.fits --psf psf.fits --box 1,2,3 --box 4,5,6,7,8", 2, "--box must be");
+  refuses("dirty.fits --psf psf.fits --box 1,,2,3,4", 2, "--box lacks a number");
 }
 
 TEST_F(CleanProgram, ExactHogbomMatchesWscleanOnM87AndDoesNotWrap) {

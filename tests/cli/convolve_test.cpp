@@ -153,7 +153,7 @@ TEST_F(ConvolveCommand, AStoredModelGivesAfwsResult) {
   const std::string words =
       data("hsc_calexp.fits") + " --no-normalize --kernel " + data("kernel_B.fits.gz");
   expect_afws_result(words, "hsc_afw_B.fits.gz");
-  expect_afws_result(words + " --box 100,299,100,299", "hsc_afw_B.fits.gz");
+  expect_afws_result(words + " --chebyshev-range 100,299,100,299", "hsc_afw_B.fits.gz");
   EXPECT_THAT(run("convolve -o out.fits " + words).errors, HasSubstr("has no SPATIAL card"));
   const io::fits::Header cards = read("out.fits").cards.image;
   EXPECT_EQ(cards.text("CTYPE1"), "RA---TAN-SIP");

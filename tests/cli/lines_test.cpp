@@ -69,8 +69,7 @@ class LinesProgram : public Program {
     std::vector<Vector3> found;
     for (io::Words words(text, " \n"); !words.done();) {
       if (words.next() != word) continue;
-      for (double& part : found.emplace_back())
-        part = io::parse_number<double>(words.next()).value();
+      for (double& part : found.emplace_back()) part = parse_number<double>(words.next()).value();
     }
     return found;
   }
@@ -131,9 +130,9 @@ TEST_F(LinesProgram, TracksNameTheImageAndItsPixels) {
   const std::string_view start = R"(,4,"./=a, b.png",)";
   ASSERT_THAT(tracks, HasSubstr(start));
   io::Words cells(std::string_view(tracks).substr(tracks.find(start) + start.size()), ",");
-  const int segment = io::parse_number<int>(cells.next()).value();
+  const int segment = parse_number<int>(cells.next()).value();
   for (const double truth : io::ends_of(scene().segments[3], segment)) {
-    EXPECT_NEAR(io::parse_number<double>(cells.next()).value(), truth, 1e-4);
+    EXPECT_NEAR(parse_number<double>(cells.next()).value(), truth, 1e-4);
   }
 }
 
@@ -221,6 +220,8 @@ TEST_F(LinesProgram, ResumeNoticesAChangedImage) {
   result(detected, "--plot");
   EXPECT_EQ(result(detected, "--plot --resume")["status"], "skipped");
   folder.write("images/02.png", folder.read("images/02.png") + "x");
+  EXPECT_EQ(result(detected, "--plot --resume")["status"], "done");
+  folder.write("images/lines.1.png", folder.read("images/02.png"));
   EXPECT_EQ(result(detected, "--plot --resume")["status"], "done");
 }
 

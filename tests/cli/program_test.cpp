@@ -99,6 +99,13 @@ TEST_F(Program, MasksComeAsOneFileOrByStem) {
   expect_failure("edges small.pgm -o out --mask masks", 1, "masks/small.*");
 }
 
+TEST_F(Program, ResumeTellsAMaskFromAnOrientation) {
+  const std::string call = "edges step.pgm -o out --input probability --resume ";
+  report(call + "--mask step.pgm");
+  EXPECT_EQ(report(call + "--mask step.pgm")["items"][0]["status"], "skipped");
+  EXPECT_EQ(report(call + "--orientation step.pgm")["items"][0]["status"], "done");
+}
+
 TEST_F(Program, FlagsBeatTheConfigFile) {
   folder.write(
       "my.cfg",

@@ -85,7 +85,7 @@ TEST_P(SubtractAccuracy, RecoversInjectedSourcesWithTrueErrorBars) {
     double flux = 0;
     double squared_pulls = 0;
     for (const Star& source : settings.injected) {
-      const scenes::Photometry found = box_photometry(result.difference.view(), source, 11);
+      const Photometry found = box_photometry(result.difference.view(), source, 11);
       flux += found.flux / source.flux;
       squared_pulls += std::pow((found.flux - source.flux) / found.error, 2);
     }

@@ -63,4 +63,24 @@ inline Noise noise_of(const MaskedImage& difference) {
   return {squares / count, products / squares};
 }
 
+struct Photometry {
+  double flux;
+  double error;  ///< From the variance plane, as if the pixels were independent.
+};
+
+/// The sum over a box of side 2 radius + 1 on the source, in host planes.
+inline Photometry box_photometry(const MaskedView& frame, const scenes::Star& source, int radius) {
+  const std::int64_t x = std::lround(source.x) - frame.x0;
+  const std::int64_t y = std::lround(source.y) - frame.y0;
+  double flux = 0;
+  double variance = 0;
+  for (int j = -radius; j <= radius; ++j) {
+    for (int i = -radius; i <= radius; ++i) {
+      flux += frame.image.at<float>(y + j, x + i);
+      variance += frame.variance.at<float>(y + j, x + i);
+    }
+  }
+  return {flux, std::sqrt(variance)};
+}
+
 }  // namespace calotype::test

@@ -317,6 +317,8 @@ TEST_F(StampLists, NameTheLineAtFault) {
   refused("ra,dec\n1,2\n", "s.txt: line 1");
   refused("10,5 20,5\n", "s.txt: line 1");
   refused("1 nan\n", "s.txt: line 1");
+  refused("1,2\r3,4\r#N/A,6\r", "s.txt: line 3");
+  refused("+-1 2\n", "s.txt: line 1");
   refused("x,y\n", "lists no stamps");
 }
 

@@ -265,5 +265,22 @@ TEST_F(ReadImage, NamesWhatIsNotAnImage) {
               test::fails_with(Error::Kind::io, "gone.png: cannot read: No such file"));
 }
 
+TEST(Masks, AreOffWhereBlackOrTransparent) {
+  const test::ScratchFolder folder;
+  const std::string pixels =
+      "\0"
+      "\0\0\0\xff"
+      "\0\0\1\xff"
+      "\xff\xff\xff\0"s;
+  EXPECT_THAT(values_of(io::read_mask(folder.write("a.png", png(3, 1, 8, 6, pixels)))),
+              ElementsAre(0, 1, 0));
+
+  cv::Mat corner = cv::Mat::zeros(21, 21, CV_8U);
+  corner(cv::Rect(3, 5, 10, 9)) = 255;
+  const auto jpeg = folder.write("b.jpg", encoded(".jpg", corner, {cv::IMWRITE_JPEG_QUALITY, 75}));
+  EXPECT_EQ(values_of(io::read_mask(jpeg)),
+            values_of(io::read_mask(folder.write("b.png", encoded(".png", corner)))));
+}
+
 }  // namespace
 }  // namespace calotype

@@ -92,6 +92,14 @@ def test_correlation_and_strain_of_a_shift():
     assert np.nanmax(abs(calotype.strain(field).points[:, 2:5])) < 1e-3
 
 
+def test_strain_takes_a_strided_field():
+    field = calotype.dic(scenes.speckles(), scenes.speckles(1.25, -0.5))
+    expected = calotype.strain(field).points
+    field.points = np.asfortranarray(field.points)
+    field.status = np.repeat(field.status, 2)[::2]
+    assert_array_equal(calotype.strain(field).points, expected)
+
+
 def test_a_series_of_listed_points():
     correlator = calotype.Correlator(order=2)
     with pytest.raises(ValueError, match="start"):
@@ -132,7 +140,7 @@ def test_segments_of_files_and_of_arrays_agree(demo):
     path = demo / "lines/images" / model.images[0].name
     image = calotype.read_image(path)
     from_file, from_array = calotype.SegmentDetector().run_all([path, image])
-    assert len(from_file.ends) > 20
+    assert from_file.report.counts["segments"] == len(from_file.ends) > 20
     assert_array_equal(from_file.ends, from_array.ends)
     assert_array_equal(from_file.ends, calotype.segments(image).ends)
 

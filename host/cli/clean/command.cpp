@@ -2,6 +2,7 @@
 #include <glob.h>
 
 #include <algorithm>
+#include <cmath>
 
 #include "host/clean/options.hpp"
 #include "host/cli/clean/clean.hpp"
@@ -44,20 +45,16 @@ std::optional<io::SkyBeam> parse_beam(const std::string& text) {
   fail(wrong_call, "--beam must be one width or MAJ,MIN,PA, with MAJ >= MIN > 0, not '{}'", text);
 }
 
-std::vector<io::PixelBox> parse_boxes(const std::vector<std::string>& words) {
-  const auto corner = [&](std::size_t at) {
-    return at < words.size() ? io::parse_number<std::int64_t>(words[at]).value_or(-1) : -1;
+io::PixelBox parse_box(const std::string& text) {
+  const std::vector<double> at = parse_numbers(text, "--box");
+  const auto is_pixel = [](double place) {
+    return place >= 0 && place < 1e9 && place == std::floor(place);
   };
-  std::vector<io::PixelBox> boxes;
-  for (std::size_t at = 0; at < words.size(); at += 4) {
-    const io::PixelBox box{corner(at), corner(at + 1), corner(at + 2), corner(at + 3)};
-    if (box.x0 < 0 || box.y0 < 0 || box.x1 < box.x0 || box.y1 < box.y0) {
-      fail(wrong_call, "--box must be X0,Y0,X1,Y1 with 0 <= X0 <= X1 and 0 <= Y0 <= Y1, not '{}'",
-           fmt::join(words, ","));
-    }
-    boxes.push_back(box);
+  if (at.size() != 4 || !std::ranges::all_of(at, is_pixel) || at[2] < at[0] || at[3] < at[1]) {
+    fail(wrong_call, "--box must be X0,Y0,X1,Y1 with 0 <= X0 <= X1 and 0 <= Y0 <= Y1, not '{}'",
+         text);
   }
-  return boxes;
+  return {std::llround(at[0]), std::llround(at[1]), std::llround(at[2]), std::llround(at[3])};
 }
 
 class CleanCommand final : public PipelineCommand {
@@ -108,7 +105,8 @@ class CleanCommand final : public PipelineCommand {
     source_.mask = files_of(mask_);
     source_.model = files_of(model_);
     source_.noise = files_of(noise_);
-    source_.boxes = parse_boxes(boxes_);
+    source_.boxes.resize(boxes_.size());
+    std::ranges::transform(boxes_, source_.boxes.begin(), parse_box);
     source_.beam = parse_beam(beam_);
     // A source list can describe points and Gaussians only.
     if (outputs_.source_list) options_.shape = CleanOptions::Shape::gaussian;
@@ -141,8 +139,8 @@ class CleanCommand final : public PipelineCommand {
   void declare_files(Parser& parser) override {
     parser.add_text("psf", "FITS", psf_, "the point spread function, of any size (required)");
     parser.add_text("mask", "FITS", mask_, "components lie only where this is finite and not 0");
-    parser.add_list("box", "X0,Y0,X1,Y1", boxes_,
-                    "pixels, from 0, where components may lie; repeat it for more boxes");
+    parser.add_texts("box", "X0,Y0,X1,Y1", boxes_,
+                     "pixels, from 0, where components may lie; repeat it for more boxes");
     parser.add_text("model", "FITS", model_, "a model to start from, in Jy a pixel");
     parser.add_text("noise", "FITS", noise_, "the noise of each pixel, to weight the search by");
     parser.add({"source_list", outputs_.source_list,

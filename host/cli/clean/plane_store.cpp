@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "host/cli/common/parcel.hpp"
+#include "host/cli/common/steps.hpp"
 #include "host/io/input_file.hpp"
 #include "host/io/output_files.hpp"
 
@@ -44,7 +45,7 @@ std::optional<Cleaned> PlaneStore::load(std::int64_t plane) const {
                result.restored);
     if (reader.done()) return result;
   } catch (const Error& error) {
-    if (error.kind() != Error::Kind::io && error.kind() != Error::Kind::invalid_input) throw;
+    if (!is_bad_input(error)) throw;
   }
   return {};
 }

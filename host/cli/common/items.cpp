@@ -6,6 +6,7 @@
 #include <cstring>
 #include <optional>
 
+#include "host/io/paths.hpp"
 #include "runtime/fail.hpp"
 
 namespace calotype::cli {
@@ -22,17 +23,12 @@ std::optional<FileIdentity> identity_of(const fs::path& path) {
   return FileIdentity{status.st_dev, status.st_ino};
 }
 
-bool is_folder(const fs::path& path) {
-  std::error_code ignored;  // Reading the path reports what is wrong with it.
-  return fs::is_directory(path, ignored);
-}
-
 std::vector<fs::path> files_in(const fs::path& folder, const PathFilter& wanted) {
   std::vector<fs::path> files;
   std::error_code error;
   for (const fs::path& path : fs::directory_iterator(folder, error)) {
     const bool hidden = path.filename().native().starts_with('.');
-    if (!hidden && wanted(path) && !is_folder(path)) files.push_back(path);
+    if (!hidden && wanted(path) && !io::is_folder(path)) files.push_back(path);
   }
   if (error) fail(Error::Kind::io, "{}: cannot read: {}", folder.string(), error.message());
   std::ranges::sort(files, [](const fs::path& left, const fs::path& right) {
@@ -49,7 +45,7 @@ std::vector<fs::path> expand_folders(const std::vector<std::string>& arguments,
   for (const std::string& argument : arguments) {
     std::vector<fs::path> files;
     for (const PathFilter& wanted : kinds) {
-      if (files.empty() && is_folder(argument)) files = files_in(argument, wanted);
+      if (files.empty() && io::is_folder(argument)) files = files_in(argument, wanted);
     }
     if (files.empty()) files.emplace_back(argument);
     std::ranges::move(files, std::back_inserter(paths));
@@ -64,7 +60,7 @@ std::string stem_of(const fs::path& path) {
 
 Companions::Companions(const std::string& argument, const PathFilter& is_image)
     : argument_(argument) {
-  if (!is_folder(argument_)) return;
+  if (!io::is_folder(argument_)) return;
   for (const fs::path& path : files_in(argument_, is_image)) {
     if (const auto [other, added] = by_stem_.emplace(stem_of(path), path); !added) {
       fail(Error::Kind::invalid_option, "{} and {} have the same stem; keep one of them",

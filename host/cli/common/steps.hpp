@@ -15,6 +15,7 @@
 
 #include "calotype/array.hpp"
 #include "calotype/context.hpp"
+#include "calotype/error.hpp"
 #include "calotype/report.hpp"
 
 #include "host/io/output_files.hpp"
@@ -45,6 +46,11 @@ struct Outcome {
   /// batch calls it for the outcome once the next item has its turn.
   std::function<Outcome()> wait = {};
 };
+
+/// Whether a file is to blame, rather than the call, the device or the machine.
+inline bool is_bad_input(const Error& error) {
+  return error.kind() == Error::Kind::io || error.kind() == Error::Kind::invalid_input;
+}
 
 using Compute = std::function<Outcome(const Progress& progress)>;
 using Read = std::function<Compute(const Item& item, ThreadPool& threads)>;

@@ -7,6 +7,7 @@
 
 #include "host/cli/common/items.hpp"
 #include "host/io/fits/file.hpp"
+#include "host/io/paths.hpp"
 #include "runtime/fail.hpp"
 
 namespace calotype::cli {
@@ -39,7 +40,7 @@ std::vector<fs::path> FitsOutputs::list_frames(const std::vector<std::string>& a
   std::vector<fs::path> frames = expand_folders(arguments, {is_frame});
 
   output_ = output;
-  const bool exists_as_folder = is_directory(output, ignored);
+  const bool exists_as_folder = io::is_folder(output);
   if (frames.size() > 1 && io::fits::has_fits_extension(output) && !exists_as_folder) {
     fail(Error::Kind::invalid_option, "there are {} frames, so -o must be a folder, not {}",
          frames.size(), output.string());

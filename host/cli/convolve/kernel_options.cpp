@@ -47,7 +47,8 @@ void KernelOptions::describe(std::vector<Option>& options) {
         spatial_,
         {"auto", "polynomial", "chebyshev"},
         "the kind of those terms, or of a file's if it does not say"},
-       {"box", box_, "XMIN,XMAX,YMIN,YMAX", "the range of Chebyshev terms; unset: each frame's"}});
+       {"chebyshev_range", box_, "XMIN,XMAX,YMIN,YMAX",
+        "the range of Chebyshev terms; unset: each frame's"}});
 }
 
 void KernelOptions::check() const {
@@ -58,7 +59,7 @@ void KernelOptions::check() const {
     fail(wrong_call, "--kernel-size and --coefficients do not go with --kernel, which has its own");
   }
   if (!box_.empty() && spatial_ == Spatial::polynomial) {
-    fail(wrong_call, "--box is for Chebyshev terms; polynomials take raw coordinates");
+    fail(wrong_call, "--chebyshev-range is for Chebyshev terms; polynomials take raw coordinates");
   }
 }
 
@@ -96,7 +97,8 @@ KernelOptions::Loaded KernelOptions::load() const {
   const bool told = spatial_ != Spatial::automatic || !box_.empty();
   if (!file_.empty() && model.states_terms) {
     if (told && terms.degree > 0) {
-      fail(wrong_call, "{} states its own terms, so leave out --spatial and --box", file_);
+      fail(wrong_call, "{} states its own terms, so leave out --spatial and --chebyshev-range",
+           file_);
     }
     return model;
   }
@@ -108,13 +110,14 @@ KernelOptions::Loaded KernelOptions::load() const {
   if (!told) {
     model.warning = fmt::format(
         "{} has no SPATIAL card, so its terms were taken as Chebyshev's over this frame. "
-        "--spatial and --box say otherwise.",
+        "--spatial and --chebyshev-range say otherwise.",
         file_);
   }
   if (box_.empty()) return model;
-  const std::vector<double> box = parse_numbers(box_, "--box");
+  const std::vector<double> box = parse_numbers(box_, "--chebyshev-range");
   if (box.size() != 4 || box[0] >= box[1] || box[2] >= box[3]) {
-    fail(wrong_call, "--box must be XMIN,XMAX,YMIN,YMAX, each range rising, not '{}'", box_);
+    fail(wrong_call, "--chebyshev-range must be XMIN,XMAX,YMIN,YMAX, each range rising, not '{}'",
+         box_);
   }
   terms = {terms.degree, terms.kind, box[0], box[1], box[2], box[3]};
   return model;

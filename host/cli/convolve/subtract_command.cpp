@@ -117,7 +117,7 @@ class SubtractCommand final : public PipelineCommand {
   Read plan(const Context& context) const override {
     const auto subtractor = std::make_shared<Subtractor>(context, options_);
     const auto reference = std::make_shared<SharedTemplate>(context, template_, template_path_);
-    std::vector<SubtractExtras::Position> stamps;
+    std::vector<Point2> stamps;
     if (!stamps_path_.empty()) stamps = io::read_stamp_list(stamps_path_);
 
     return [=, this](const Item& item, ThreadPool& threads) -> Compute {

@@ -22,7 +22,7 @@ scenes::Motion read_truth(const std::filesystem::path& path) {
   for (lines.next(); !lines.done();) {
     io::Words cells(lines.next(), ",");
     cells.next();
-    const std::optional<double> u = io::parse_number<double>(cells.next());
+    const std::optional<double> u = parse_number<double>(cells.next());
     if (!u) fail(Error::Kind::invalid_input, "{}: a row has no u", path.string());
     shifts.push_back(*u);
   }

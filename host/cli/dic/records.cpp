@@ -6,6 +6,7 @@
 #include <cmath>
 
 #include "host/cli/common/items.hpp"
+#include "host/io/paths.hpp"
 #include "host/io/text_input.hpp"
 #include "runtime/fail.hpp"
 
@@ -74,14 +75,12 @@ Json frame_json(const SeriesFrame& frame) {
 }  // namespace
 
 SavedSeries find_saved_series(const fs::path& folder) {
-  std::error_code ignored;
-  if (!is_directory(folder, ignored)) {
+  if (!io::is_folder(folder)) {
     fail(Error::Kind::io, "{}: this is not a folder; name the one that dic wrote", folder.string());
   }
   const fs::path record = folder / dic_record_name;
   try {
-    SavedSeries series =
-        exists(record, ignored) ? series_in_record(record) : series_in_tables(folder);
+    SavedSeries series = io::is_file(record) ? series_in_record(record) : series_in_tables(folder);
     if (series.results.empty()) fail(invalid, "{}: it holds no results of dic", folder.string());
     return series;
   } catch (const Parsed::exception& error) {

@@ -5,38 +5,12 @@
 #include <algorithm>
 #include <cstring>
 
-#include "host/io/input_file.hpp"
+#include "host/io/image.hpp"
 #include "host/io/position_list.hpp"
 #include "runtime/fail.hpp"
 
 namespace calotype::cli {
 namespace {
-
-/// JPEG's ringing leaves some grey beside every edge of a mask.
-double black_level(const std::string& path) {
-  return io::InputFile(path).peek(2) == "\xFF\xD8" ? 64 : 0;
-}
-
-/// Transparent pixels are off the mask too.
-void clear_where_black(const View& mask, const View& image, double black) {
-  const int colours = image.channels() >= 3 ? 3 : 1;
-  const bool has_alpha = image.channels() > colours;
-  visit(image.type(), [&]<class T>(T) {
-    for (std::int64_t y = 0; y < mask.rows(); ++y) {
-      const T* const row = &image.at<T>(y);
-      auto* const kept = &mask.at<std::uint8_t>(y);
-      for (std::int64_t x = 0; x < mask.columns(); ++x) {
-        bool lit = false;
-        for (int colour = 0; colour < colours; ++colour) {
-          const double value = row[x * image.strides()[1] + colour * image.strides()[2]];
-          lit = lit || std::abs(value) > black;
-        }
-        if (has_alpha) lit = lit && row[x * image.strides()[1] + colours * image.strides()[2]] > 0;
-        if (!lit) kept[x] = 0;
-      }
-    }
-  });
-}
 
 Array read_points(const std::string& path) {
   const std::vector<Point2> listed = io::read_positions(path);
@@ -91,8 +65,10 @@ Specimen RegionOptions::read(const SeriesFrame& reference) const {
                             specimen.reference.rows());
   }
   if (!mask_.empty()) {
-    const Array image = SeriesFrame{mask_}.read(specimen.reference);
-    clear_where_black(specimen.mask, image, black_level(mask_));
+    const Array given = io::read_mask(mask_);
+    SeriesFrame{mask_}.require_size(given, specimen.reference);
+    const auto kept = specimen.mask.span<std::uint8_t>();
+    std::ranges::transform(kept, given.span<std::uint8_t>(), kept.begin(), std::bit_and{});
   }
   if (!points_.empty()) specimen.points = read_points(points_);
   return specimen;

@@ -6,6 +6,7 @@
 #include "host/cli/common/items.hpp"
 #include "host/io/image.hpp"
 #include "host/io/image_stack.hpp"
+#include "host/io/paths.hpp"
 #include "runtime/fail.hpp"
 
 namespace calotype::cli {
@@ -58,7 +59,7 @@ std::string SeriesFrame::stem() const {
 }
 
 Array SeriesFrame::read(const View& reference) const {
-  if (std::error_code ignored; is_directory(path, ignored)) {
+  if (io::is_folder(path)) {
     fail(Error::Kind::io, "{}: the folder holds no images", name());
   }
   Array image;
@@ -69,12 +70,15 @@ Array SeriesFrame::read(const View& reference) const {
     if (!message.starts_with(path.native())) throw;
     fail(error.kind(), "{}{}", name(), message.substr(path.native().size()));
   }
-  if (!reference.empty() &&
-      (image.rows() != reference.rows() || image.columns() != reference.columns())) {
+  if (!reference.empty()) require_size(image, reference);
+  return image;
+}
+
+void SeriesFrame::require_size(const View& image, const View& reference) const {
+  if (image.rows() != reference.rows() || image.columns() != reference.columns()) {
     fail(Error::Kind::invalid_input, "{}: it has {} x {} pixels, not the reference's {} x {}",
          name(), image.columns(), image.rows(), reference.columns(), reference.rows());
   }
-  return image;
 }
 
 std::vector<SeriesFrame> frames_of(const std::string& argument) {

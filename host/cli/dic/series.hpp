@@ -27,6 +27,7 @@ struct SeriesFrame {
   std::string stem() const;
   /// Errors name the frame. So does the one for a size other than a given reference's.
   Array read(const View& reference = {}) const;
+  void require_size(const View& image, const View& reference) const;
 };
 
 struct Series {

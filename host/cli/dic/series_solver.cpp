@@ -4,6 +4,8 @@
 
 #include "calotype/error.hpp"
 
+#include "host/cli/common/steps.hpp"
+
 namespace calotype::cli {
 
 SeriesSolver::SeriesSolver(std::span<const Context> contexts, const DicOptions& options,
@@ -66,7 +68,7 @@ void SeriesSolver::follow_up_to(std::size_t index, const Progress& progress) {
       for (const Result& result : post(reader.next(), nullptr, {})) result.get();
     } catch (const Error& error) {
       // A bad frame has been reported in its own turn, and is no part of the series.
-      if (error.kind() != Error::Kind::io && error.kind() != Error::Kind::invalid_input) throw;
+      if (!is_bad_input(error)) throw;
     }
   }
 }

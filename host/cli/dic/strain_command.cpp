@@ -6,9 +6,9 @@
 
 #include "host/cli/common/pipeline_command.hpp"
 #include "host/cli/dic/dic.hpp"
+#include "host/cli/dic/instruments.hpp"
 #include "host/cli/dic/records.hpp"
 #include "host/cli/dic/table_options.hpp"
-#include "host/common/text_lists.hpp"
 #include "host/io/dic/field_tables.hpp"
 #include "host/io/dic/gauge_history.hpp"
 #include "host/io/dic/pictures.hpp"
@@ -19,18 +19,6 @@ namespace calotype::cli {
 namespace {
 
 constexpr auto wrong_call = Error::Kind::invalid_option;
-
-std::vector<Gauge> parse_gauges(const std::vector<std::string>& texts, std::string_view option) {
-  std::vector<Gauge> gauges(texts.size());
-  std::ranges::transform(texts, gauges.begin(), [&](const std::string& text) {
-    const std::vector<double> ends = parse_numbers(text, option);
-    if (ends.size() != 4 || (ends[0] == ends[2] && ends[1] == ends[3])) {
-      fail(wrong_call, "{} must be X0,Y0,X1,Y1, two places apart, not '{}'", option, text);
-    }
-    return Gauge{ends[0], ends[1], ends[2], ends[3]};
-  });
-  return gauges;
-}
 
 /// What the frames leave for the record and the history. Only compute steps touch it.
 struct Findings {
@@ -63,8 +51,7 @@ class StrainCommand final : public PipelineCommand {
 
   std::vector<Item> items(const Call& call) override {
     if (call.arguments.size() != 1) fail(wrong_call, "name one folder of results of dic");
-    extensometers_ = parse_gauges(extensometer_texts_, "--extensometer");
-    gauges_ = parse_gauges(gauge_texts_, "--gauge");
+    instruments_.place();
     const std::vector<io::TableFormat> formats = tables_.formats();
     saved_ = find_saved_series(call.arguments[0]);
     if (!tables_.mm_per_pixel) tables_.mm_per_pixel = saved_.mm_per_pixel;
@@ -105,16 +92,13 @@ class StrainCommand final : public PipelineCommand {
  protected:
   void declare_files(Parser& parser) override {
     tables_.declare_format(parser);
-    parser.add_texts("extensometer", "X0,Y0,X1,Y1", extensometer_texts_,
-                     "follow the distance between two places; may be repeated");
-    parser.add_texts("gauge", "X0,Y0,X1,Y1", gauge_texts_,
-                     "follow the mean strain within a rectangle; may be repeated");
+    instruments_.declare(parser);
     parser.add_text("image", "IMAGE", image_, "for --plot, the reference if it has been moved");
   }
 
   std::string input_roles() const override {
-    return fmt::format("{}|{}|{}", fmt::join(extensometer_texts_, " "),
-                       fmt::join(gauge_texts_, " "), image_);
+    Json roles = Json::object();
+    return instruments_.add_to(roles).add("image", image_).text();
   }
 
   /// The history needs every frame's readings.
@@ -131,15 +115,13 @@ class StrainCommand final : public PipelineCommand {
         .inputs = {call.arguments[0]}, .outputs = {output() / "strain.json"}, .part = "the record"};
     std::ranges::transform(saved_.results, std::back_inserter(summary.inputs),
                            &SavedSeries::Result::file);
-    if (has_instruments()) summary.outputs.push_back(output() / "strain.history.csv");
-    if (has_instruments() && plot_) summary.outputs.push_back(output() / "strain.history.png");
+    if (!instruments_.empty()) summary.outputs.push_back(output() / "strain.history.csv");
+    if (!instruments_.empty() && plot_) summary.outputs.push_back(output() / "strain.history.png");
     work.push_back(std::move(summary));
     return work;
   }
 
  private:
-  bool has_instruments() const { return !extensometers_.empty() || !gauges_.empty(); }
-
   void read_ground() {
     if (!image_.empty()) {
       ground_ = frames_of(image_).front().read();
@@ -169,12 +151,7 @@ class StrainCommand final : public PipelineCommand {
   StrainField measure(Findings& findings, std::size_t frame, const DicField& field) const {
     StrainField strain = findings.calculator.run(field);
     findings.spacing = io::spacing_of(strain);
-    io::Readings readings = uniform_readings(saved_.results[frame].stem, NAN);
-    std::ranges::transform(extensometers_, readings.extensometers.begin(),
-                           [&](const Gauge& ends) { return extension_of(field, ends); });
-    std::ranges::transform(gauges_, readings.gauges.begin(),
-                           [&](const Gauge& corners) { return mean_strain(strain, corners); });
-    findings.readings[frame] = std::move(readings);
+    findings.readings[frame] = instruments_.read(saved_.results[frame].stem, field, strain);
     return strain;
   }
 
@@ -192,56 +169,25 @@ class StrainCommand final : public PipelineCommand {
     return outcome;
   }
 
-  io::Readings uniform_readings(const std::string& frame, float value) const {
-    const StrainPoint strain{value, value, value, value, value, value, value, value, value};
-    return {frame, std::vector(extensometers_.size(), Extension{value, value, value}),
-            std::vector(gauges_.size(), strain)};
-  }
-
   io::GaugeHistory history_of(Findings& findings) const {
     io::GaugeHistory history{
-        {uniform_readings(saved_.reference ? saved_.reference->stem() : "reference", 0)},
+        {instruments_.unloaded(saved_.reference ? saved_.reference->stem() : "reference")},
         io::measure_name(options_),
         tables_.mm_per_pixel};
-    std::ranges::transform(
-        extensometers_, history.frames[0].extensometers.begin(), [](const Gauge& ends) {
-          return Extension{std::hypot(ends.x1 - ends.x0, ends.y1 - ends.y0), 0, 0};
-        });
     history.frames.reserve(saved_.results.size() + 1);
     for (std::size_t frame = 0; frame < saved_.results.size(); ++frame) {
       std::optional<io::Readings>& readings = findings.readings[frame];
       try {
         // --resume has skipped this frame, or it has failed.
-        if (!readings && (has_instruments() || !findings.spacing)) {
+        if (!readings && (!instruments_.empty() || !findings.spacing)) {
           measure(findings, frame, read_field(frame));
         }
       } catch (const Error& error) {
-        if (error.kind() != Error::Kind::io && error.kind() != Error::Kind::invalid_input) throw;
+        if (!is_bad_input(error)) throw;
       }
-      history.frames.push_back(
-          readings.value_or(uniform_readings(saved_.results[frame].stem, NAN)));
+      history.frames.push_back(readings.value_or(instruments_.unknown(saved_.results[frame].stem)));
     }
     return history;
-  }
-
-  /// An instrument that never reads is most likely in the wrong place.
-  std::vector<std::string> warnings_of(const io::GaugeHistory& history) const {
-    std::vector<std::string> warnings;
-    const auto check = [&](const char* kind, const std::vector<std::string>& texts, auto reading) {
-      for (std::size_t index = 0; index < texts.size(); ++index) {
-        const auto is_blank = [&](const io::Readings& in) {
-          return std::isnan(reading(in, index));
-        };
-        if (std::all_of(history.frames.begin() + 1, history.frames.end(), is_blank)) {
-          warnings.push_back(fmt::format("--{} {} has no valid points.", kind, texts[index]));
-        }
-      }
-    };
-    check("extensometer", extensometer_texts_,
-          [](const io::Readings& in, std::size_t index) { return in.extensometers[index].strain; });
-    check("gauge", gauge_texts_,
-          [](const io::Readings& in, std::size_t index) { return in.gauges[index].exx; });
-    return warnings;
   }
 
   Outcome summarize(Findings& findings, const Item& item) const {
@@ -250,20 +196,18 @@ class StrainCommand final : public PipelineCommand {
     const double spacing = findings.spacing.value_or(NAN);
     const double subset = saved_.subset ? *saved_.subset : NAN;
     const double gauge_length = (options_.window - 1) * spacing + subset;
-    const Json record =
-        start_record("strain")
-            .add("window", options_.window)
-            .add("measure", history.measure)
-            .add("fit", "plane")
-            .add("step", spacing)
-            .add("subset", subset)
-            .add("gauge_length", gauge_length)
-            .add("scale", tables_.scale_json())
-            .add("gauge_length_mm", gauge_length * tables_.mm_per_pixel.value_or(NAN))
-            .add("extensometers", Json::array(extensometer_texts_))
-            .add("gauges", Json::array(gauge_texts_));
+    Json record = start_record("strain")
+                      .add("window", options_.window)
+                      .add("measure", history.measure)
+                      .add("fit", "plane")
+                      .add("step", spacing)
+                      .add("subset", subset)
+                      .add("gauge_length", gauge_length)
+                      .add("scale", tables_.scale_json())
+                      .add("gauge_length_mm", gauge_length * tables_.mm_per_pixel.value_or(NAN));
+    instruments_.add_to(record);
     Outcome outcome;
-    outcome.report.warnings = warnings_of(history);
+    outcome.report.warnings = instruments_.warnings_of(history);
     if (std::isfinite(gauge_length)) outcome.report.figures = {{"gauge_length", gauge_length}};
     outcome.write = [=](io::OutputSet& files, ThreadPool&) {
       write_record(files.add(item.outputs[0]), record);
@@ -275,12 +219,9 @@ class StrainCommand final : public PipelineCommand {
 
   StrainOptions options_;
   TableOptions tables_;
-  std::vector<std::string> extensometer_texts_;
-  std::vector<std::string> gauge_texts_;
+  Instruments instruments_;
   std::string image_;
 
-  std::vector<Gauge> extensometers_;
-  std::vector<Gauge> gauges_;
   SavedSeries saved_;
   bool plot_ = false;
   Array ground_;

@@ -8,6 +8,7 @@
 #include "calotype/error.hpp"
 
 #include "host/cli/common/command.hpp"
+#include "host/cli/common/steps.hpp"
 
 namespace calotype::cli {
 namespace {
@@ -42,9 +43,7 @@ Attempt track_next(Tracker& tracker, FrameReader& reader, const std::string& nam
   } catch (const Error& error) {
     // The reader's errors name the frame, and the library's do not.
     tell(attempt.image.empty() ? error.what() : fmt::format("{}: {}", name, error.what()));
-    const bool is_the_frames =
-        error.kind() == Error::Kind::io || error.kind() == Error::Kind::invalid_input;
-    attempt.fault = is_the_frames ? io::FrameFault::unreadable : io::FrameFault::device;
+    attempt.fault = is_bad_input(error) ? io::FrameFault::unreadable : io::FrameFault::device;
   }
   return attempt;
 }

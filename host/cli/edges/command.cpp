@@ -7,6 +7,7 @@
 #include "host/edges/options.hpp"
 #include "host/io/edges/read.hpp"
 #include "host/io/image.hpp"
+#include "host/io/paths.hpp"
 #include "runtime/fail.hpp"
 
 namespace calotype::cli {
@@ -74,9 +75,14 @@ class EdgesCommand final : public PipelineCommand {
         fmt::format("{}; may be repeated or a comma list [default csv]", edge_format_names));
     parser.add_text(
         "mask", "IMAGE", mask_path_,
-        "keep edgels where this is not black; or a folder with one for each input's stem");
+        "keep edgels where this is neither black nor transparent; or a folder with one for each "
+        "input's stem");
     parser.add_text("orientation", "IMAGE", orientation_path_,
                     "angles of a probability map's normals, in radians; or such a folder");
+  }
+
+  std::string input_roles() const override {
+    return orientation_path_.empty() ? "" : "orientation";
   }
 
  private:
@@ -98,15 +104,15 @@ class EdgesCommand final : public PipelineCommand {
 
   Compute read_image(const Item& item, const Detector& detector) const {
     const std::filesystem::path& input = item.inputs.front();
-    if (std::error_code ignored; is_directory(input, ignored)) {
+    if (io::is_folder(input)) {
       fail(Error::Kind::io, "{}: the folder holds no images and no edgel lists", input.string());
     }
     const Array image = options_.input == EdgeOptions::Input::probability
                             ? io::read_probability_map(input)
                             : io::read_image(input);
-    const auto read_beside = [&](const Companions& companions) -> Array {
+    const auto read_beside = [&](const Companions& companions, const auto& read) -> Array {
       if (!companions.given()) return {};
-      const Array map = io::read_image(companions.of(input));
+      const Array map = read(companions.of(input));
       if (map.rows() != image.rows() || map.columns() != image.columns()) {
         fail(Error::Kind::invalid_input, "{} has {} x {} pixels, not the image's {} x {}",
              companions.of(input).string(), map.columns(), map.rows(), image.columns(),
@@ -114,8 +120,8 @@ class EdgesCommand final : public PipelineCommand {
       }
       return map;
     };
-    const Array mask = read_beside(masks_);
-    const Array orientation = read_beside(orientations_);
+    const Array mask = read_beside(masks_, io::read_mask);
+    const Array orientation = read_beside(orientations_, io::read_image);
     return [=, this](const Progress& progress) {
       return with_writer(detector->run(image, {mask, orientation, progress}), image, item);
     };

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <map>
 
-#include "host/io/lines/paths.hpp"
 #include "host/io/lines/segment_files.hpp"
+#include "host/io/paths.hpp"
 #include "runtime/fail.hpp"
 
 namespace calotype::cli {

@@ -10,6 +10,7 @@
 #include "host/io/lines/read_model.hpp"
 #include "host/io/lines/write_lines.hpp"
 #include "runtime/fail.hpp"
+#include "runtime/progress.hpp"
 #include "runtime/stopwatch.hpp"
 
 namespace calotype::cli {
@@ -45,6 +46,11 @@ std::optional<io::ImageSize> parse_size(std::string text) {
   return io::ImageSize{static_cast<int>(sides[0]), static_cast<int>(sides[1])};
 }
 
+bool is_output(const fs::path& name) {
+  return name == overlay_name || name == view_name ||
+         std::ranges::any_of(formats, [&](const Format& format) { return name == format.name; });
+}
+
 /// Which files the model names is not known before it is read, so --resume watches all that it may.
 void add_possible_inputs(Item& item, const fs::path& folder, const PathFilter& wanted) {
   std::set<fs::path> files;
@@ -53,7 +59,7 @@ void add_possible_inputs(Item& item, const fs::path& folder, const PathFilter& w
   for (fs::recursive_directory_iterator entry(folder, how, error);
        !error && entry != fs::recursive_directory_iterator(); entry.increment(error)) {
     const fs::path& path = entry->path();
-    if (wanted(path) && !path.filename().native().starts_with("lines.")) files.insert(path);
+    if (wanted(path) && !is_output(path.filename())) files.insert(path);
   }
   item.inputs.insert(item.inputs.end(), files.begin(), files.end());
 }
@@ -82,12 +88,6 @@ Array pieces_of(const Lines& result) {
     }
   }
   return ends;
-}
-
-/// The progress of a step that takes the run from `begin` to `end`.
-Progress part_of(const Progress& whole, double begin, double end) {
-  if (!whole) return {};
-  return [=](double part) { return whole(begin + part * (end - begin)); };
 }
 
 struct Stages {

@@ -64,7 +64,7 @@ std::optional<Segments> SegmentCache::find(const std::string& key) const {
 void SegmentCache::keep(const std::string& key, const Segments& segments) const {
   std::vector<float> values{static_cast<float>(segments.width),
                             static_cast<float>(segments.height)};
-  for (std::int64_t row = 0; row < segments.ends.size() / 4; ++row) {
+  for (std::int64_t row = 0; row < segments.size(); ++row) {
     const std::array<double, 4> ends = io::ends_of(segments, row);
     values.insert(values.end(), ends.begin(), ends.end());
   }

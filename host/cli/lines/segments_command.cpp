@@ -2,9 +2,9 @@
 #include "host/cli/common/pipeline_command.hpp"
 #include "host/cli/lines/lines.hpp"
 #include "host/io/image.hpp"
-#include "host/io/lines/paths.hpp"
 #include "host/io/lines/pictures.hpp"
 #include "host/io/lines/segment_files.hpp"
+#include "host/io/paths.hpp"
 #include "runtime/fail.hpp"
 
 namespace calotype::cli {
@@ -51,8 +51,7 @@ class SegmentsCommand final : public PipelineCommand {
       const Array image = io::read_image(input);
       return [=](const Progress&) {
         const Segments segments = detector->run(image);
-        Outcome outcome{{}, {segments.ends}};
-        outcome.report.counts.push_back({"segments", segments.ends.size() / 4});
+        Outcome outcome{segments.report, {segments.ends}};
         outcome.write = [=](io::OutputSet& files, ThreadPool&) {
           io::write_segments(files.add(item.outputs[0]), segments);
           if (item.outputs.size() > 1) {

@@ -2,12 +2,14 @@
 
 #include <algorithm>
 
+#include "host/cli/common/steps.hpp"
 #include "host/cli/lines/image_files.hpp"
 #include "host/io/image.hpp"
 #include "host/io/input_file.hpp"
-#include "host/io/lines/paths.hpp"
 #include "host/io/lines/read_model.hpp"
 #include "host/io/lines/segment_files.hpp"
+#include "host/io/paths.hpp"
+#include "runtime/progress.hpp"
 
 namespace calotype::cli {
 namespace {
@@ -20,7 +22,7 @@ constexpr auto bad_input = Error::Kind::invalid_input;
 /// probably found at another size.
 bool misfit(const Segments& segments, const Camera& camera) {
   constexpr std::int64_t enough_to_tell = 100;
-  const std::int64_t count = segments.ends.size() / 4;
+  const std::int64_t count = segments.size();
   std::int64_t outside = 0;
   std::int64_t past_middle = 0;
   for (std::int64_t row = 0; row < count; ++row) {
@@ -71,7 +73,7 @@ bool Survey::attempt(FunctionRef<void()> read) {
     read();
     return true;
   } catch (const Error& error) {
-    if (error.kind() != Error::Kind::io && error.kind() != bad_input) throw;
+    if (!is_bad_input(error)) throw;
     if (!source_.skip_missing) {
       fail(error.kind(), "{} (--skip-missing goes on without it)", error.what());
     }
@@ -160,9 +162,8 @@ std::vector<Segments> Survey::segments(SegmentDetector& detector, const SegmentC
       if (!image.empty()) new_keys[at] = key;
       return {image, &camera};
     };
-    const std::vector<Segments> found = detector.run(count, load, [&](double part) {
-      return !progress || progress((first + part * count) / total);
-    });
+    const std::vector<Segments> found = detector.run(
+        count, load, part_of(progress, 1.0 * first / total, 1.0 * (first + count) / total));
     for (std::int64_t at = 0; at < count; ++at) {
       all[first + at] = known[at].value_or(found[at]);
       if (known[at]) ++*cached_;

@@ -3,6 +3,7 @@
 #include <limits>
 
 #include "cuda/convolve/surface_layout.hpp"
+#include "runtime/checked_options.hpp"
 #include "runtime/fail.hpp"
 
 namespace calotype {
@@ -68,7 +69,7 @@ std::vector<Option> describe(SubtractOptions& options) {
 }
 
 SubtractOptions convolve::checked(SubtractOptions options) {
-  for (const Option& option : describe(options)) option.check();
+  options = in_range(options);
   const auto require_odd = [](const char* name, std::optional<int> size) {
     if (size.value_or(1) % 2 == 0) {
       fail(Error::Kind::invalid_option, "{} must be odd, not {}", name, *size);

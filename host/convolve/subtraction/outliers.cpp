@@ -4,6 +4,7 @@
 #include <cmath>
 #include <functional>
 
+#include "host/common/gaussian.hpp"
 #include "runtime/median.hpp"
 
 namespace calotype::convolve {
@@ -11,7 +12,6 @@ namespace {
 
 /// With fewer there is no majority.
 constexpr std::size_t least_stamps = 3;
-constexpr double sigma_per_median_deviation = 1.4826;
 /// No frame is flat, nor any kernel true, to much better than this share of a source.
 constexpr double least_systematic = 0.005;
 /// A stamp that scores under this many times the typical one does the fit more good than harm.

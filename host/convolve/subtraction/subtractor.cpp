@@ -25,12 +25,6 @@ constexpr double subtracted = 0.85;
 constexpr double worth_another_try = 1.5;
 constexpr double clearly_less = 0.8;
 
-/// The progress of a stage, as part of the run's.
-Progress between(const Progress& progress, double from, double to) {
-  if (!progress) return {};
-  return [&progress, from, to](double done) { return progress(from + done * (to - from)); };
-}
-
 }  // namespace
 
 class Subtractor::Plan {
@@ -58,8 +52,7 @@ class Subtractor::Plan {
     const Seeing seeing = measure_seeing(engine_, pair, cells, options_);
     lap("seeing");
     result.fit = best_fit(pair, cells, seeing, report);
-    const Progress fitting = between(extras.progress, 0, fitted);
-    ProgressCounter(fitting, 1).step();
+    report_progress(extras.progress, fitted);
     lap("fit");
 
     std::optional<Whitening> whitening;
@@ -68,10 +61,10 @@ class Subtractor::Plan {
       lap("whitening");
     }
     Differencer differencer(engine_, pair, result.fit, whitening, options_, extras.keep_matched);
-    differencer.subtract(between(extras.progress, fitted, whitening ? subtracted : 1));
+    differencer.subtract(part_of(extras.progress, fitted, whitening ? subtracted : 1));
     lap("difference");
     if (whitening) {
-      differencer.decorrelate(between(extras.progress, subtracted, 1));
+      differencer.decorrelate(part_of(extras.progress, subtracted, 1));
       lap("decorrelate");
     }
 

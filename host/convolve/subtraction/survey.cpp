@@ -163,8 +163,7 @@ std::vector<Cell> into_cells(const std::vector<Source>& sources, const Region& o
   return cells;
 }
 
-std::vector<Cell> one_cell_each(const std::vector<SubtractExtras::Position>& given,
-                                const Region& overlap) {
+std::vector<Cell> one_cell_each(const std::vector<Point2>& given, const Region& overlap) {
   std::vector<Cell> cells;
   for (const auto& position : given) {
     const double x = std::round(position.x) - overlap.x;
@@ -183,7 +182,7 @@ std::vector<Cell> one_cell_each(const std::vector<SubtractExtras::Position>& giv
 }  // namespace
 
 std::vector<Cell> survey(Engine& engine, Pair& pair, const SubtractOptions& options,
-                         const std::vector<SubtractExtras::Position>& given) {
+                         const std::vector<Point2>& given) {
   const Region& overlap = pair.overlap;
   const std::int64_t across = PeakMap::tiles_along(overlap.width);
   const std::int64_t down = PeakMap::tiles_along(overlap.height);

@@ -184,6 +184,8 @@ class MinorCycle {
   /// The residual convolved with each scale's kernel, at every pixel.
   std::vector<Array> at_each_scale(const View& residual);
 
+  const CleanOptions& options() const;
+
  private:
   class Plan;
   std::unique_ptr<Plan> plan_;

@@ -13,6 +13,7 @@
 
 #include "calotype/array.hpp"
 #include "calotype/context.hpp"
+#include "calotype/error.hpp"
 #include "calotype/option.hpp"
 #include "calotype/report.hpp"
 

@@ -10,6 +10,7 @@
 
 #include "calotype/array.hpp"
 #include "calotype/context.hpp"
+#include "calotype/error.hpp"
 #include "calotype/option.hpp"
 #include "calotype/report.hpp"
 #include "calotype/sfm_model.hpp"
@@ -39,6 +40,9 @@ struct Segments {
   /// The photograph's. 0 stands for its camera's.
   std::int64_t width = 0;
   std::int64_t height = 0;
+  Report report = {};  ///< The detector's. It counts "pieces" and "segments".
+
+  std::int64_t size() const { return ends.size() / 4; }
 };
 
 class SegmentDetector {

@@ -48,6 +48,8 @@ class StrainCalculator {
   /// Reads the field's grid, status, and x, y, u and v. Waits for the stream.
   StrainField run(const DicField& field);
 
+  const StrainOptions& options() const;
+
  private:
   class Plan;
   std::unique_ptr<Plan> plan_;

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "calotype/context.hpp"
+#include "calotype/domain.hpp"
 #include "calotype/error.hpp"
 #include "calotype/kernel_model.hpp"
 #include "calotype/masked_image.hpp"
@@ -97,14 +98,9 @@ struct Subtraction {
 };
 
 struct SubtractExtras {
-  struct Position {
-    double x;
-    double y;
-  };
-
   bool keep_matched = false;
   /// Stamp centres in the parent frame, to use instead of searching.
-  std::vector<Position> stamps = {};
+  std::vector<Point2> stamps = {};
   Progress progress = {};
 };
 

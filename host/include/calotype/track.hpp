@@ -10,6 +10,7 @@
 
 #include "calotype/context.hpp"
 #include "calotype/domain.hpp"
+#include "calotype/error.hpp"
 #include "calotype/option.hpp"
 #include "calotype/report.hpp"
 
@@ -54,7 +55,7 @@ struct TrackOptions {
   /// For each level.
   int iterations = 50;
   /// A level ends when a step moves the sector by less than this many of its pixels.
-  double precision = 1e-3;
+  double tolerance = 1e-3;
   double min_zncc = 0.8;
   OnError on_error = OnError::carry_on;
 };

@@ -8,6 +8,7 @@
 #include <utility>
 #include <vector>
 
+#include "host/common/gaussian.hpp"
 #include "host/common/quantiles.hpp"
 #include "host/io/convolve/pixel_loops.hpp"
 
@@ -61,7 +62,8 @@ Sky scatter_of(const View& image, const std::vector<Tap>& taps) {
   const bool whole =
       std::ranges::all_of(steps, [](float step) { return step == std::round(step); });
   // The median alone would be coarse for integers, so it only sets a cut at 4 sigma.
-  const double cut = 4 * 1.4826 * std::max(quantile(steps, 0.5), whole ? 1.0F : 0.0F);
+  const double cut =
+      4 * sigma_per_median_deviation * std::max(quantile(steps, 0.5), whole ? 1.0F : 0.0F);
   double squares = 0;
   double count = 0;
   for (const double step : steps) {

@@ -7,15 +7,7 @@
 namespace calotype::io {
 namespace {
 
-using Positions = std::vector<SubtractExtras::Position>;
-
-Positions positions_in_text(const std::filesystem::path& path) {
-  const std::vector<Point2> listed = read_positions(path);
-  Positions positions;
-  positions.reserve(listed.size());
-  for (const auto [x, y] : listed) positions.push_back({x, y});
-  return positions;
-}
+using Positions = std::vector<Point2>;
 
 Positions positions_in_table(const std::filesystem::path& path) {
   const fits::File file(path);
@@ -35,7 +27,7 @@ Positions positions_in_table(const std::filesystem::path& path) {
 
 Positions read_stamp_list(const std::filesystem::path& path) {
   Positions positions =
-      fits::has_fits_extension(path) ? positions_in_table(path) : positions_in_text(path);
+      fits::has_fits_extension(path) ? positions_in_table(path) : read_positions(path);
   if (positions.empty()) fail(Error::Kind::invalid_input, "{}: it lists no stamps", path.string());
   return positions;
 }

@@ -8,7 +8,7 @@
 
 #include "host/io/input_file.hpp"
 #include "host/io/npy.hpp"
-#include "host/io/position_list.hpp"
+#include "host/io/table_text.hpp"
 #include "host/io/text_input.hpp"
 
 namespace calotype::io {

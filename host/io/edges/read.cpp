@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "host/io/input_file.hpp"
+#include "host/io/paths.hpp"
 #include "host/io/text_input.hpp"
 
 namespace calotype::io {
@@ -97,8 +98,7 @@ bool same_word(std::string_view word, const char* known) {
 }  // namespace
 
 bool has_edgel_list_extension(const std::filesystem::path& path) {
-  const std::string extension = (path.extension() == ".gz" ? path.stem() : path).extension();
-  return same_word(extension, ".edg") || same_word(extension, ".cem");
+  return has_extension(without_gz(path), {".edg", ".cem"});
 }
 
 EdgelList read_edgel_list(const std::filesystem::path& path, DType type) {

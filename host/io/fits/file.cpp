@@ -10,6 +10,7 @@
 #include <limits>
 #include <memory>
 
+#include "host/io/paths.hpp"
 #include "host/io/text_input.hpp"
 
 // Internal to CFITSIO. Left to its first use, the table of dithers is read while it is being
@@ -266,11 +267,7 @@ std::vector<std::string> File::read_texts(const Hdu& table, const std::string& c
 }
 
 bool has_fits_extension(const std::filesystem::path& path) {
-  const std::filesystem::path extension =
-      (path.extension() == ".gz" ? path.stem() : path).extension();
-  return std::ranges::any_of(std::array{".fits", ".fit", ".fts", ".fz"}, [&](const char* known) {
-    return strcasecmp(extension.c_str(), known) == 0;
-  });
+  return has_extension(without_gz(path), {".fits", ".fit", ".fts", ".fz"});
 }
 
 }  // namespace calotype::io::fits

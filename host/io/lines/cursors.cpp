@@ -64,12 +64,6 @@ std::int64_t TextCursor::count(std::string_view what, int words_each) {
   return static_cast<std::int64_t>(claimed);
 }
 
-std::string TextCursor::printable(std::string_view letters) {
-  std::string start(letters.substr(0, 80));
-  std::ranges::replace_if(start, [](unsigned char letter) { return letter < ' '; }, '?');
-  return start;
-}
-
 std::string TextCursor::where() const { return fmt::format("{}: line {}", path_.string(), line_); }
 
 BinaryCursor::BinaryCursor(const std::filesystem::path& path) : file_(path) {

@@ -62,9 +62,6 @@ class TextCursor final : public Place {
   /// The number of items that follow, if the file can hold them.
   std::int64_t count(std::string_view what, int words_each);
 
-  /// The start of a word, fit for a terminal.
-  static std::string printable(std::string_view letters);
-
  private:
   std::string where() const override;
 

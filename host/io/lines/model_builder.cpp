@@ -54,7 +54,7 @@ void ModelBuilder::add_image(PosedImage image, std::uint32_t camera_id, const Pl
   if (image.name.empty()) place.refuse("image {} has no name", image.id);
   claim(image.id, static_cast<int>(model_.images.size()), place);
   if (!names_.insert(image.name).second) {
-    place.refuse("two images are named {}", TextCursor::printable(image.name));
+    place.refuse("two images are named {}", printable(image.name));
   }
   image.camera = camera->second;
   model_.images.push_back(std::move(image));

@@ -75,7 +75,7 @@ PosedImage free_viewpoint(std::span<const Line3d> lines, const SfmModel& model) 
 
 void write_segments_picture(OutputFile& file, const View& photograph, const Segments& segments) {
   Canvas canvas(photograph, photograph.columns(), photograph.rows());
-  for (std::int64_t row = 0; row < segments.ends.size() / 4; ++row) {
+  for (std::int64_t row = 0; row < segments.size(); ++row) {
     const auto [x1, y1, x2, y2] = ends_of(segments, row);
     draw(canvas, {x1, y1}, {x2, y2}, label_colour(row));
   }

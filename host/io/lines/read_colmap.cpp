@@ -12,7 +12,7 @@ Camera::Model read_camera_model(TextCursor& file) {
     const auto model = static_cast<Camera::Model>(number);
     if (name_of(model) == name) return model;
   }
-  file.refuse("'{}' is not one of COLMAP's camera models", TextCursor::printable(name));
+  file.refuse("'{}' is not one of COLMAP's camera models", printable(name));
 }
 
 Camera::Model read_camera_model(BinaryCursor& file) {

@@ -4,7 +4,7 @@
 
 #include "host/io/image.hpp"
 #include "host/io/lines/model_formats.hpp"
-#include "host/io/lines/paths.hpp"
+#include "host/io/paths.hpp"
 
 namespace calotype::io {
 namespace {

@@ -89,7 +89,7 @@ SfmModel read_nvm(TextCursor& file, const ModelHints& hints) {
   constexpr int numbers_of_a_camera = 10;
   file.ignore_rows();
   if (const std::string_view version = file.word("the version"); version != "NVM_V3") {
-    file.refuse("only NVM_V3 can be read, not {}", TextCursor::printable(version));
+    file.refuse("only NVM_V3 can be read, not {}", printable(version));
   }
   std::array<double, 4> fixed{};  // fx, cx, fy, cy
   if (file.rest().starts_with("FixedK")) {

@@ -91,7 +91,7 @@ class Reader final : public Place {
       return {.model = Model::full_opencv,
               .parameters = {f, f, cx, cy, k1, k2, p1, p2, k3, 0, 0, 0}};
     }
-    if (type != "fisheye") refuse("'{}' is no known type of camera", TextCursor::printable(type));
+    if (type != "fisheye") refuse("'{}' is no known type of camera", printable(type));
     const auto [k1, k2, k3, k4] = numbers<4>(field(value, "fisheye"));
     return {.model = Model::opencv_fisheye, .parameters = {f, f, cx, cy, k1, k2, k3, k4}};
   }

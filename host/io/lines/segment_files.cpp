@@ -1,11 +1,12 @@
 #include "host/io/lines/segment_files.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <cmath>
 
-#include "host/io/lines/cursors.hpp"
-#include "host/io/lines/paths.hpp"
-#include "host/io/position_list.hpp"
+#include "host/io/paths.hpp"
+#include "host/io/table_text.hpp"
 
 namespace calotype::io {
 namespace {
@@ -26,13 +27,6 @@ std::optional<Columns> columns_named_in(const Cells& cells) {
   return {};
 }
 
-/// A spreadsheet's error values start with # too.
-bool starts_a_comment(std::string_view text) {
-  constexpr std::array errors{"#N/A", "#DIV/0!", "#VALUE!", "#NUM!", "#REF!", "#NAME?"};
-  return text.starts_with('#') &&
-         std::ranges::none_of(errors, [&](const char* error) { return text.starts_with(error); });
-}
-
 bool holds_a_number(const Cells& cells) {
   return std::ranges::any_of(
       cells, [](const std::string& cell) { return parse_number<double>(cell).has_value(); });
@@ -50,44 +44,35 @@ std::optional<std::array<double, 4>> ends_in(const Cells& cells, const Columns& 
 }
 
 std::vector<double> read_coordinates(const std::filesystem::path& path) {
-  const std::string text = read_text(path);
+  TableRows rows(path);
   std::vector<double> coordinates;
   std::optional<Columns> named;
   // Text above the first segment, which must not hide a file of something else.
   std::string_view unknown_header;
-  const auto refuse = [&](std::string_view row, std::string_view cause) {
-    fail(Error::Kind::invalid_input, "{}: line {} {}: '{}'", path.string(),
-         1 + std::count(text.data(), std::to_address(row.begin()), '\n'), cause,
-         TextCursor::printable(row));
-  };
   constexpr std::string_view no_segment =
       "is not x1 y1 x2 y2 with decimal points, nor a header row with those names";
-  for (Words rows(text, "\r\n"); !rows.done();) {
-    const std::string_view row = rows.next();
-    const std::size_t start = row.find_first_not_of(" \t,;\"");
-    if (start == std::string_view::npos) continue;
-    const bool is_comment = starts_a_comment(row.substr(start));
-    const Cells cells =
-        cells_of(is_comment ? row.substr(start + 1) : row.substr(0, row.find(" #")));
+  while (const auto next = rows.next()) {
+    const auto& [row, is_comment, cells] = *next;
     if (is_comment && !coordinates.empty()) continue;
     if (const auto ends = ends_in(cells, named.value_or(Columns{0, 1, 2, 3}));
         ends && !is_comment) {
       // With more than four columns of unknown names, the first may well be an index.
       if (coordinates.empty() && !named && cells.size() > 4 &&
           cells_of(unknown_header).size() == cells.size()) {
-        refuse(unknown_header, no_segment);
+        rows.refuse(unknown_header, no_segment);
       }
       if (coordinates.size() == 4 * most_segments)
-        refuse(row, "is past the limit of 65535 segments");
+        rows.refuse(row, "is past the limit of 65535 segments");
       coordinates.insert(coordinates.end(), ends->begin(), ends->end());
     } else if (const auto columns = columns_named_in(cells)) {
       named = columns;
     } else if (!is_comment) {
-      if (named || !coordinates.empty() || holds_a_number(cells)) refuse(row, no_segment);
+      if (named || !coordinates.empty() || holds_a_number(cells)) rows.refuse(row, no_segment);
       unknown_header = row;
     }
   }
-  if (coordinates.empty() && !named && !unknown_header.empty()) refuse(unknown_header, no_segment);
+  if (coordinates.empty() && !named && !unknown_header.empty())
+    rows.refuse(unknown_header, no_segment);
   return coordinates;
 }
 
@@ -102,7 +87,7 @@ Array read_segments(const std::filesystem::path& path) {
 
 void write_segments(OutputFile& file, const Segments& segments) {
   std::string text = "x1,y1,x2,y2\n";
-  for (std::int64_t row = 0; row < segments.ends.size() / 4; ++row) {
+  for (std::int64_t row = 0; row < segments.size(); ++row) {
     const auto [x1, y1, x2, y2] = ends_of(segments, row);
     text += fmt::format("{:.4f},{:.4f},{:.4f},{:.4f}\n", x1, y1, x2, y2);
   }

@@ -82,15 +82,15 @@ class ConvolveOptions(Options):
     'divide the kernel by its sum at each pixel (true or false)'
     edge: Literal['blank', 'copy', 'replicate'] = 'blank'
     'where the kernel overhangs the frame (one of blank, copy, replicate)'
-    strategy: Literal['automatic', 'per-pixel', 'combine'] = 'automatic'
-    'one kernel per pixel, or separable bases that are then combined (one of automatic, per-pixel, combine)'
+    strategy: Literal['auto', 'per-pixel', 'combine'] = 'auto'
+    'one kernel per pixel, or separable bases that are then combined (one of auto, per-pixel, combine)'
     copied_planes: str | Sequence[str | float] = ''
     'mask bits that are copied, not spread (names such as DETECTED,INJECTED)'
 
 class ConvolveKeywords(TypedDict, total=False):
     normalize: bool
     edge: Literal['blank', 'copy', 'replicate']
-    strategy: Literal['automatic', 'per-pixel', 'combine']
+    strategy: Literal['auto', 'per-pixel', 'combine']
     copied_planes: str | Sequence[str | float]
 
 @dataclass(frozen=True, kw_only=True)
@@ -240,10 +240,10 @@ class DicOptions(Options):
     'most iterations of a subset (a whole number from 1 to 1000)'
     min_zncc: float = 0.9
     'least correlation of a valid point (a number from 0.5 to 1)'
-    reference: Literal['automatic', 'first', 'previous'] = 'automatic'
-    'image to match with; automatic moves on when the match decays (one of automatic, first, previous)'
-    engine: Literal['automatic', 'exact', 'shared'] = 'automatic'
-    'solve each subset alone, or warp the frame once for all (one of automatic, exact, shared)'
+    reference: Literal['auto', 'first', 'previous'] = 'auto'
+    'image to match with; automatic moves on when the match decays (one of auto, first, previous)'
+    engine: Literal['auto', 'exact', 'shared'] = 'auto'
+    'solve each subset alone, or warp the frame once for all (one of auto, exact, shared)'
 
 class DicKeywords(TypedDict, total=False):
     subset: int
@@ -255,8 +255,8 @@ class DicKeywords(TypedDict, total=False):
     tolerance: float
     iterations: int
     min_zncc: float
-    reference: Literal['automatic', 'first', 'previous']
-    engine: Literal['automatic', 'exact', 'shared']
+    reference: Literal['auto', 'first', 'previous']
+    engine: Literal['auto', 'exact', 'shared']
 
 @dataclass(frozen=True, kw_only=True)
 class StrainOptions(Options):
@@ -285,8 +285,8 @@ class TrackOptions(Options):
     "a sector's pixels stay, move with its centre, or follow the fitted map (one of eulerian, lagrangian, strict_lagrangian)"
     reference: Literal['first', 'previous'] = 'first'
     'image to match with (one of first, previous)'
-    guess: Literal['automatic', 'null', 'user'] = 'automatic'
-    'first start: searched for, zero, or given (one of automatic, null, user)'
+    guess: Literal['auto', 'null', 'user'] = 'auto'
+    'first start: searched for, zero, or given (one of auto, null, user)'
     user_guess: str | Sequence[str | float] = ''
     "the model's parameters for the first pair (U,V,...)"
     pyramid_start: int = 0
@@ -297,7 +297,7 @@ class TrackOptions(Options):
     'coarsest level (a whole number from 0 to 10)'
     iterations: int = 50
     'most iterations at a level (a whole number from 1 to 1000)'
-    precision: float = 0.001
+    tolerance: float = 0.001
     'a step smaller than this ends a level, in pixels (a number from 1e-05 to 1)'
     min_zncc: float = 0.8
     'least correlation of a valid sector (a number from -1 to 1)'
@@ -312,13 +312,13 @@ class TrackKeywords(TypedDict, total=False):
     update: Literal['backward', 'forward']
     description: Literal['eulerian', 'lagrangian', 'strict_lagrangian']
     reference: Literal['first', 'previous']
-    guess: Literal['automatic', 'null', 'user']
+    guess: Literal['auto', 'null', 'user']
     user_guess: str | Sequence[str | float]
     pyramid_start: int
     pyramid_step: int
     pyramid_stop: int
     iterations: int
-    precision: float
+    tolerance: float
     min_zncc: float
     on_error: Literal['continue', 'stop_frame', 'stop_all']
 

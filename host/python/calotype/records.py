@@ -386,6 +386,7 @@ class Segments:
     ends: NDArray[np.floating[Any]]
     width: int = 0
     height: int = 0
+    report: Report | None = None
 
 
 @dataclass(eq=False)
