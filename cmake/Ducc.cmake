@@ -17,7 +17,7 @@ function(calotype_add_ducc library source)
       ${CALOTYPE_CACHE}/ducc0-${ducc_version}/ducc0-${ducc_version}/src)
     target_compile_definitions(${target} PRIVATE
       CALOTYPE_DUCC_ENTRY=${target} DUCC0_CUSTOM_LOWLEVEL_THREADING)
-    target_compile_options(${target} PRIVATE -O2 -ffp-contract=fast ${CALOTYPE_FLAGS_${profile}}
+    target_compile_options(${target} PRIVATE -O3 -ffp-contract=fast ${CALOTYPE_FLAGS_${profile}}
       $<$<CXX_COMPILER_ID:GNU>:-fno-gnu-unique>)
     set(object ${CMAKE_CURRENT_BINARY_DIR}/${target}.o)
     add_custom_command(

@@ -4,8 +4,10 @@
 namespace calotype {
 
 KernelDefinition define_kernel() {
-  return {.cpu_knobs = {{"grain", {4096, 16384, 65536}}},
-          .cuda_knobs = {{"block_size", {128, 256}}, {"loop_threads", {256, 512, 1024}}}};
+  // A further thread joins each iteration for every `least_share` segments in the list.
+  return {
+      .cpu_knobs = {{"grain", {4096, 16384, 65536}}, {"least_share", {128, 256, 512, 1024, 4096}}},
+      .cuda_knobs = {{"block_size", {128, 256}}, {"loop_threads", {256, 512, 1024}}}};
 }
 
 }  // namespace calotype

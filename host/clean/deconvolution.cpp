@@ -18,6 +18,7 @@ using Cause = LoopEnd::Cause;
 constexpr std::int64_t default_iterations = 10'000'000;
 constexpr std::int64_t longest_batch = 1 << 15;
 constexpr std::int64_t longest_list = 1 << 14;
+constexpr std::int64_t few_segments = 64;
 constexpr std::size_t most_doubtful_tiles = 512;
 /// Hogbom also lists points somewhat under a batch's level, since its components may raise them.
 constexpr float list_margin = 0.85F;
@@ -209,6 +210,12 @@ class Deconvolution {
     search_.shortlist(margin * deepest);
     const float usual = search_.level_with(pixels / 1024, deepest, std::max(0.5F * peak_, goal));
     const float stop = search_.level_with(longest_list, usual, std::max(0.98F * peak_, goal));
+    // The last few components may raise points that lie just under the goal. Those cost little to
+    // list, and a batch each if they are not.
+    if (stop == goal && !points && search_.shortlisted() <= few_segments) {
+      search_.shortlist(list_margin * stop);
+      return {stop, search_.level_with(longest_list, list_margin * stop, stop)};
+    }
     return {stop, margin * stop};
   }
 

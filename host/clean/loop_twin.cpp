@@ -7,126 +7,148 @@ namespace {
 
 constexpr int points = Segment::points;
 using Tag = hn::CappedTag<float, points>;
-using IndexTag = hn::RebindToSigned<Tag>;
 constexpr int lanes = hn::MaxLanes(Tag{});
+using Scores = Lanes<float>;
+using Indices = Lanes<std::int32_t>;
 
-/// Where a segment's eight responses are: in the term itself if they are adjacent, else in `spare`.
-CALOTYPE_SHARED const float* responses(const CrossTerm& term, const Segment& segment,
-                                       const Segment& source, float* spare) {
-  const int column = term.column(segment.x - source.x);
-  const int row = term.row(segment.y - source.y);
-  const int step = 1 << (segment.shift - term.shift);
-  if (column >= 0 && column + (points - 1) * step < term.width && row >= 0 && row < term.height) {
-    const float* const first = term.first + std::int64_t{row} * term.pitch + column;
-    if (step == 1) return first;
-    for (std::int64_t n = 0; n < points; ++n) spare[n] = first[n * step];
-    return spare;
-  }
-  static constexpr float zeros[points] = {};
-  if (row < 0 || row >= term.height || column >= term.width || column + (points - 1) * step < 0)
-    return zeros;
-  for (int n = 0; n < points; ++n) {
-    spare[n] = term.at(segment.x + (n << segment.shift) - source.x, segment.y - source.y);
-  }
-  return spare;
-}
+/// The segments that lie wholly within a cross term, and where.
+struct Hits {
+  static constexpr int most = 1024;
 
-/// The highest score that each lane has met, and where.
-class Leaders {
- public:
-  CALOTYPE_SHARED void meet(const ComponentLoop& loop, int entry, hn::Vec<Tag> sum) {
-    const auto score =
-        hn::Mul(hn::LoadU(Tag{}, loop.weights + entry), loop.only_positive ? sum : hn::Abs(sum));
-    where_ = hn::IfThenElse(hn::RebindMask(IndexTag{}, hn::Gt(score, top_)),
-                            hn::Set(IndexTag{}, entry), where_);
-    top_ = hn::Max(score, top_);
-  }
-
-  CALOTYPE_SHARED Pick best() const {
-    float scores[lanes];
-    std::int32_t entries[lanes];
-    hn::StoreU(top_, Tag{}, scores);
-    hn::StoreU(where_, IndexTag{}, entries);
-    Pick leader{entries[0], scores[0]};
-    for (int lane = 1; lane < lanes; ++lane) {
-      const Pick pick{entries[lane] + lane, scores[lane]};
-      if (pick.score > leader.score || (pick.score == leader.score && pick.entry < leader.entry))
-        leader = pick;
-    }
-    return leader;
-  }
-
- private:
-  hn::Vec<Tag> top_ = hn::Zero(Tag{});
-  hn::Vec<IndexTag> where_ = hn::Zero(IndexTag{});
+  int count = 0;
+  std::int32_t offsets[most + Indices::count];
+  std::int32_t entries[most + Indices::count];
 };
 
-/// Takes a component from one channel, and gives that channel's best entry. It goes in two passes,
-/// so that the first has only loads in flight, which mostly miss the cache.
-Pick subtract(const ComponentLoop loop, int channel, const Segment source, float flux) {
-  constexpr int chunk = 64;
-  const int count = loop.entries / points;
-  const CrossTerm* const terms =
-      loop.terms + std::int64_t{channel * loop.scales + source.scale} * loop.scales;
-  float* const values = loop.values + std::int64_t{channel} * loop.entries;
-  Leaders leaders;
-  for (int first = 0, size = 0; first < count; first += size) {
-    float spare[chunk][points];
-    const float* found[chunk];
-    const int scale = loop.segments[first].scale;
-    const CrossTerm term = terms[scale];
-    const int most = min(chunk, count - first);
-    for (size = 0; size < most && loop.segments[first + size].scale == scale; ++size) {
-      found[size] = responses(term, loop.segments[first + size], source, spare[size]);
-      __builtin_prefetch(found[size]);
-    }
-    for (int n = 0; n < size; ++n) {
-      for (int lane = 0; lane < points; lane += lanes) {
-        const int entry = (first + n) * points + lane;
-        const auto value = hn::NegMulAdd(hn::Set(Tag{}, flux), hn::LoadU(Tag{}, found[n] + lane),
-                                         hn::LoadU(Tag{}, values + entry));
-        hn::StoreU(value, Tag{}, values + entry);
-        leaders.meet(loop, entry, value);
-      }
-    }
+/// Every `Step`-th number.
+template <int Step>
+CALOTYPE_SHARED hn::Vec<Tag> load_every(const float* first) {
+  if constexpr (Step == 1) {
+    return hn::LoadU(Tag{}, first);
+  } else {
+    return hn::ConcatEven(Tag{}, load_every<Step / 2>(first + std::ptrdiff_t{lanes} * Step / 2),
+                          load_every<Step / 2>(first));
   }
-  return leaders.best();
 }
 
-Pick best_of_sums(const ComponentLoop& loop) {
-  Leaders leaders;
-  for (int entry = 0; entry < loop.entries; entry += lanes) {
-    auto sum = hn::LoadU(Tag{}, loop.values + entry);
-    for (std::int64_t channel = 1; channel < loop.channels; ++channel) {
-      sum = hn::Add(sum, hn::LoadU(Tag{}, loop.values + channel * loop.entries + entry));
+/// A `Step` of 0 stands for any `step`. Nearly every response misses the cache, so it is asked for
+/// well before its use.
+template <int Step>
+void subtract_hits(const float* term, const Hits& hits, std::ptrdiff_t step, float flux,
+                   float* values) {
+  constexpr int line = 16;
+  constexpr int ahead = Step == 0 ? 4 : 32 / (1 + Step / 2);
+  if (Step > 0) step = Step;
+  const auto prefetch = [&](int hit) __attribute__((always_inline)) {
+    const float* const first = term + hits.offsets[hit];
+    for (int point = 0; point < points - 1; point += Step == 0 ? 1 : line / Step)
+      __builtin_prefetch(first + point * step);
+    __builtin_prefetch(first + (points - 1) * step);
+  };
+  for (int hit = 0; hit < min(ahead, hits.count); ++hit) prefetch(hit);
+  for (int hit = 0; hit < hits.count; ++hit) {
+    if (hit + ahead < hits.count) prefetch(hit + ahead);
+    for (int lane = 0; lane < points; lane += lanes) {
+      const float* const first = term + hits.offsets[hit] + lane * step;
+      float* const value = values + hits.entries[hit] + lane;
+      hn::Vec<Tag> response;
+      if constexpr (Step > 0) {
+        response = load_every<Step>(first);
+      } else {
+        const hn::RebindToSigned<Tag> tag;
+        response = hn::GatherIndex(Tag{}, first,
+                                   hn::Mul(hn::Iota(tag, 0), hn::Set(tag, static_cast<int>(step))));
+      }
+      hn::StoreU(hn::NegMulAdd(hn::Set(Tag{}, flux), response, hn::LoadU(Tag{}, value)), Tag{},
+                 value);
     }
-    leaders.meet(loop, entry, sum);
   }
-  return leaders.best();
+}
+
+/// For a segment across the term's edge.
+void subtract_pointwise(const CrossTerm& term, const Segment& source, float flux,
+                        const SegmentRun& run, int index, float* values) {
+  float responses[points];
+  for (int point = 0; point < points; ++point) {
+    responses[point] =
+        term.at(run.x[index] + (point << run.shift) - source.x, run.y[index] - source.y);
+  }
+  Hits one;
+  one.count = 1;
+  one.offsets[0] = 0;
+  one.entries[0] = run.entry[index];
+  subtract_hits<1>(responses, one, 1, flux, values);
 }
 
 }  // namespace
 
 template <Profile profile>
-void run_loop(const ComponentLoop& loop) {
-  float lowest = INFINITY;
-  Pick best = best_of_sums(loop);
-  for (int iteration = 0;; ++iteration) {
-    lowest = min(lowest, best.score);
-    if (loop.ends(iteration, best, loop.sum_at(best.entry), lowest, *loop.end)) return;
-    const int entry = best.entry;
-    loop.picks[iteration] = best;
-    Segment source = loop.segments[entry / points];
-    source.x += entry % points << source.shift;
-    for (int channel = 0; channel < loop.channels; ++channel) {
-      const float flux = loop.flux(channel, entry, source.scale);
-      loop.fluxes[std::int64_t{iteration} * loop.channels + channel] = flux;
-      best = subtract(loop, channel, source, flux);
+void subtract_term(const CrossTerm& term, const Segment& source, float flux, const SegmentRun& run,
+                   float* values) {
+  const int step = 1 << (run.shift - term.shift);
+  const auto place = [&](const std::int32_t* pixels, int origin,
+                         int centre) __attribute__((always_inline)) {
+    return Indices(hn::ShiftRightSame((Indices::load(pixels) - origin).raw, term.shift)) + centre;
+  };
+  for (int begin = 0; begin < run.count; begin += Hits::most) {
+    Hits hits;
+    for (int at = begin; at < min(begin + Hits::most, run.count); at += Indices::count) {
+      const Indices column = place(run.x + at, source.x, term.centre_x);
+      const Indices row = place(run.y + at, source.y, term.centre_y);
+      const auto touches =
+          row > -1 && row < term.height && column > -points * step && column < term.width;
+      const auto within = touches && column > -1 && column < term.width + 1 - points * step;
+      const auto keep = [&](Indices numbers, std::int32_t* list) __attribute__((always_inline)) {
+        Indices(hn::Compress(numbers.raw, within.bits)).store(list + hits.count);
+      };
+      keep(select(within, row, 0) * term.pitch + column, hits.offsets);
+      keep(Indices::load(run.entry + at), hits.entries);
+      hits.count += static_cast<int>(hn::CountTrue(Indices::Tag{}, within.bits));
+      for (std::uint32_t edge = ballot(touches && !within); edge != 0; edge &= edge - 1) {
+        subtract_pointwise(term, source, flux, run, at + __builtin_ctz(edge), values);
+      }
     }
-    if (loop.channels > 1) best = best_of_sums(loop);
+    const auto subtract = step == 1   ? subtract_hits<1>
+                          : step == 2 ? subtract_hits<2>
+                          : step == 4 ? subtract_hits<4>
+                          : step == 8 ? subtract_hits<8>
+                                      : subtract_hits<0>;
+    subtract(term.first, hits, step, flux, values);
   }
 }
 
-template void run_loop<twin_profile>(const ComponentLoop&);
+template <Profile profile>
+Pick best_entry(const ComponentLoop& shared, int share, int shares) {
+  const ComponentLoop loop = shared;
+  const auto scores_at = [&](int entry) __attribute__((always_inline)) {
+    Scores sum = Scores::load(loop.values + entry);
+    for (std::int64_t channel = 1; channel < loop.channels; ++channel)
+      sum += Scores::load(loop.values + channel * loop.entries + entry);
+    return Scores::load(loop.weights + entry) * (loop.only_positive ? sum : abs(sum));
+  };
+  const auto each_vector = [&](int block, const auto& visit) __attribute__((always_inline)) {
+    const int end = min(block + block_entries, loop.entries);
+    for (int entry = block; entry < end; entry += Scores::count) visit(entry);
+  };
+
+  Pick best{0, 0};
+  for (int block = share * block_entries; block < loop.entries; block += shares * block_entries) {
+    Scores top = 0;
+    each_vector(block, [&](int entry) { top = max(scores_at(entry), top); });
+    const float score = hn::GetLane(hn::MaxOfLanes(Scores::Tag{}, top.raw));
+    if (score > best.score) best = {block, score};
+  }
+  if (best.score == 0) return best;
+  int first = loop.entries;
+  each_vector(best.entry, [&](int entry) {
+    const std::uint32_t equal = ballot(scores_at(entry) == best.score);
+    if (equal != 0) first = min(first, entry + __builtin_ctz(equal));
+  });
+  return {first, best.score};
+}
+
+template void subtract_term<twin_profile>(const CrossTerm&, const Segment&, float,
+                                          const SegmentRun&, float*);
+template Pick best_entry<twin_profile>(const ComponentLoop&, int, int);
 
 }  // namespace calotype::clean

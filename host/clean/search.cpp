@@ -4,7 +4,7 @@
 #include <cmath>
 #include <functional>
 
-#include "host/clean/loop_twin.hpp"
+#include "host/clean/cpu_loop.hpp"
 #include "kernels/clean.hpp"
 
 namespace calotype::clean {
@@ -190,6 +190,8 @@ LoopEnd Search::run_batch(float listed, float level, std::int64_t most_iteration
   for (const Candidate& candidate : shortlist_) {
     if (candidate.score >= listed) segments.push_back(candidate.segment);
   }
+  // For whole vectors. A copy always ties with its original, and so is never picked.
+  if (segments.size() % 2 == 1 && !stages_.executor().on_gpu()) segments.push_back(segments.back());
   std::vector<Lattice> lattices;
   lattices.reserve(scales_.size());
   for (const ScaleState& state : scales_) {
@@ -232,7 +234,7 @@ LoopEnd Search::run_batch(float listed, float level, std::int64_t most_iteration
                              picks,
                              fluxes};
     if (!stages_.executor().on_gpu()) {
-      CALOTYPE_TWIN(engine.profile(), run_loop)(loop);
+      run_loop(engine, loop);
     } else if constexpr (CALOTYPE_HAS_CUDA) {
       launch_loop(engine.gpu(), engine.knob(kernels::clean_loop, "loop_threads"), loop);
     }

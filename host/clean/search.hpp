@@ -30,8 +30,9 @@ class Search {
 
   /// Has the next shortlist take every segment of the first scale within a square of pixels.
   void insist_on(Point corner, std::int64_t side);
-  /// Notes the segments that score `least` or more. The two calls below choose among those.
+  /// Notes the segments that score `least` or more. The calls below choose among those.
   void shortlist(float least);
+  std::int64_t shortlisted() const { return std::ssize(shortlist_); }
   /// The score that so many segments reach, kept between `lowest` and `highest`.
   float level_with(std::int64_t segments, float lowest, float highest) const;
   /// Lists the segments that score `listed` or more, and iterates on them while one has `level`.

@@ -14,6 +14,9 @@ struct DuccPass {
   std::size_t lines;
   std::size_t rows;
   std::size_t columns;  ///< Of the real plane.
+  /// Along columns, the rows that a forward pass reads, from 0 on, or that an inverse pass writes.
+  std::size_t begin_live = 0;
+  std::size_t end_live = 0;
 };
 
 }  // namespace calotype

@@ -1,7 +1,5 @@
 #include "runtime/fft/fft.hpp"
 
-#include <algorithm>
-
 #include "runtime/fft/ducc_pass.hpp"
 
 namespace calotype {
@@ -24,17 +22,13 @@ class CpuFft final : public Fft {
         columns_(columns) {}
 
   void forward(const View& plane, std::int64_t filled_rows, const View& spectrum) override {
-    const std::span empty = spectrum.slice(0, filled_rows, rows_).span<float>();
-    threads_.parallel_ranges(std::ssize(empty), 1 << 18, [&](std::int64_t begin, std::int64_t end) {
-      std::fill(empty.begin() + begin, empty.begin() + end, 0.0F);
-    });
     along_rows(DuccPass::Kind::rows_forward, plane, spectrum, 0, filled_rows);
-    along_columns(DuccPass::Kind::columns_forward, spectrum);
+    along_columns(DuccPass::Kind::columns_forward, spectrum, 0, filled_rows);
   }
 
   void inverse(const View& spectrum, std::int64_t begin, std::int64_t end,
                const View& plane) override {
-    along_columns(DuccPass::Kind::columns_inverse, spectrum);
+    along_columns(DuccPass::Kind::columns_inverse, spectrum, begin, end);
     along_rows(DuccPass::Kind::rows_inverse, plane, spectrum, begin, end);
   }
 
@@ -44,22 +38,20 @@ class CpuFft final : public Fft {
 
   void along_rows(DuccPass::Kind kind, const View& plane, const View& spectrum, std::int64_t first,
                   std::int64_t last) {
-    threads_.parallel_ranges(last - first, lines_per_task,
-                             [&](std::int64_t begin, std::int64_t end) {
-                               run(kind, &plane.at<float>(first + begin),
-                                   &spectrum.at<float>(first + begin), end - begin);
-                             });
+    threads_.parallel_ranges(
+        last - first, lines_per_task, [&](std::int64_t begin, std::int64_t end) {
+          run_({kind, &plane.at<float>(first + begin), &spectrum.at<float>(first + begin),
+                static_cast<std::size_t>(end - begin), rows_, columns_});
+        });
   }
 
-  void along_columns(DuccPass::Kind kind, const View& spectrum) {
-    threads_.parallel_ranges(spectrum.columns(), lines_per_task,
-                             [&](std::int64_t begin, std::int64_t end) {
-                               run(kind, nullptr, &spectrum.at<float>(0, begin), end - begin);
-                             });
-  }
-
-  void run(DuccPass::Kind kind, float* real, float* spectrum, std::size_t lines) const {
-    run_({kind, real, spectrum, lines, rows_, columns_});
+  void along_columns(DuccPass::Kind kind, const View& spectrum, std::size_t begin_live,
+                     std::size_t end_live) {
+    threads_.parallel_ranges(
+        spectrum.columns(), lines_per_task, [&](std::int64_t begin, std::int64_t end) {
+          run_({kind, nullptr, &spectrum.at<float>(0, begin), static_cast<std::size_t>(end - begin),
+                rows_, columns_, begin_live, end_live});
+        });
   }
 
   ThreadPool& threads_;

@@ -277,6 +277,17 @@ TEST_P(Cleaning, PlanesSideBySideAndAnyThreadCountGiveTheSameBytes) {
     EXPECT_EQ(largest_difference(result.restored, own.restored), 0);
 }
 
+TEST_P(Cleaning, ThreadsThatShareALongListGiveTheSameBytes) {
+  const scenes::RadioField wide = scenes::radio_field(500);
+  for (const Method method : {Method::multiscale, Method::hogbom}) {
+    const auto clean_on = [&](int threads) {
+      return Cleaner(make_context(GetParam(), threads), {.method = method, .threshold = 0.002})
+          .run({wide.dirty, wide.double_psf});
+    };
+    EXPECT_EQ(largest_difference(clean_on(3).model, clean_on(1).model), 0);
+  }
+}
+
 TEST_P(Cleaning, MinorCyclesAskForMajorOnesUntilTheThreshold) {
   MinorCycle cycle(context, {.threshold = 0.01, .mgain = 0.7}, field().double_psf, 128, 128);
   Cleaned state = cycle.run(field().dirty);

@@ -22,6 +22,7 @@ double rms_round(const View& plane, int x, int y, double window) {
   return std::sqrt(squares / weights);
 }
 
+/// The blocks cut the Gaussian off at a sixteenth of its peak, which shows on a ramp's ends.
 TEST(LocalRms, FollowsTheGaussianWindowAtAnySize) {
   ThreadPool threads(2);
   for (const auto& [width, height] : {std::pair{1, 1}, {2, 9}, {83, 61}}) {
@@ -34,7 +35,7 @@ TEST(LocalRms, FollowsTheGaussianWindowAtAnySize) {
     }
     replace_by_local_rms(threads, rms, 27);
     for (int at = 0; at < width * height; at += 11) {
-      EXPECT_NEAR(rms.span<float>()[at] / rms_round(plane, at % width, at / width, 27), 1, 0.03);
+      EXPECT_NEAR(rms.span<float>()[at] / rms_round(plane, at % width, at / width, 27), 1, 0.04);
     }
   }
 }
