@@ -34,7 +34,10 @@ class Edgels : public KernelGenerator<Edgels> {
         .split(y_, strip, y_, knobs["rows"], TailStrategy::GuardWithIf)
         .parallel(strip);
     for (Func stage : {slope_, thin_, next_}) {
-      stage.compute_at(codes, y_).store_at(codes, strip).fold_storage(y_, 8);
+      stage.compute_at(codes, y_)
+          .store_at(codes, strip)
+          .fold_storage(y_, 8)
+          .align_storage(x_, bytes);
     }
     slope_.vectorize(x_, natural_vector_size<float>() * knobs["vectors"],
                      TailStrategy::GuardWithIf);

@@ -122,12 +122,27 @@ class PlaneFit {
 
 class Joiner {
  public:
-  Joiner(std::span<const Piece> pieces, const Lens& lens, const JoiningRules& rules)
+  Joiner(ThreadPool& threads, std::span<const Piece> pieces, const Lens& lens,
+         const JoiningRules& rules)
       : pieces_(pieces),
         lens_(lens),
         rules_(rules),
         used_(pieces.size()),
-        grids_{{{pieces, 0, rules.width, rules.height}, {pieces, 1, rules.width, rules.height}}} {}
+        dead_ends_(pieces.size()),
+        grids_{{{pieces, 0, rules.width, rules.height}, {pieces, 1, rules.width, rules.height}}} {
+    // Growing takes turns, but most ends lead nowhere, which all threads can find out.
+    if (threads.size() == 1) return;
+    threads.parallel_ranges(std::ssize(pieces), 512, [&](std::int64_t begin, std::int64_t end) {
+      for (std::int64_t index = begin; index < end; ++index) {
+        for (const int side : {0, 1}) {
+          bool dead = true;
+          each_sequel(pieces[index], side, length_of(pieces[index]),
+                      [&](int, float) { dead = false; });
+          dead_ends_[index][side] = dead;
+        }
+      }
+    });
+  }
 
   /// The segment that grows from a piece, unless an earlier one has taken it.
   std::optional<Ends> grow(int seed) {
@@ -138,6 +153,7 @@ class Joiner {
     length_ = length_of(pieces_[seed]);
     std::array outer{seed, seed};
     for (int end = 0; end < 2; ++end) {
+      if (outer[0] == seed && dead_ends_[seed][end]) continue;
       while (const std::optional<int> next = extend(outer[end], end)) outer[end] = *next;
     }
     std::array<Vector2, 2> ends{pixel_of(end_of(pieces_[outer[0]], 0)),
@@ -178,23 +194,30 @@ class Joiner {
     return fitted_ = samples.has_value();
   }
 
-  /// The nearest piece that carries on from this end of another.
-  std::optional<int> extend(int from, int end) {
-    const Piece& piece = pieces_[from];
+  /// Calls visit(index, gap) for the pieces that could carry on from this end of one, in a segment
+  /// of that length.
+  template <class Visit>
+  void each_sequel(const Piece& piece, int end, float length, const Visit& visit) const {
     const Place tip = end_of(piece, end);
     const float sign = end == 0 ? -1 : 1;
-    const float reach = std::min(2 + 0.25F * length_, widest_gap);
-    candidates_.clear();
+    const float reach = std::min(2 + 0.25F * length, widest_gap);
     grids_[1 - end].each_near(tip, reach, [&](int index) {
       const Piece& other = pieces_[index];
-      if (used_[index] || other.along_x * piece.along_x + other.along_y * piece.along_y < 0.96F)
-        return;
+      if (other.along_x * piece.along_x + other.along_y * piece.along_y < 0.96F) return;
       const Place near = end_of(other, 1 - end);
       const float gap =
           sign * ((near.x - tip.x) * piece.along_x + (near.y - tip.y) * piece.along_y);
       const float aside = (near.x - tip.x) * piece.along_y - (near.y - tip.y) * piece.along_x;
       if (gap > -3 && gap < std::min(reach, length_of(other)) && std::abs(aside) < 2)
-        candidates_.emplace_back(gap, index);
+        visit(index, gap);
+    });
+  }
+
+  /// The nearest of those that is free, and fits.
+  std::optional<int> extend(int from, int end) {
+    candidates_.clear();
+    each_sequel(pieces_[from], end, length_, [&](int index, float gap) {
+      if (!used_[index]) candidates_.emplace_back(gap, index);
     });
     std::ranges::sort(candidates_);
     for (const auto& [gap, index] : candidates_) {
@@ -213,6 +236,7 @@ class Joiner {
   const Lens& lens_;
   const JoiningRules& rules_;
   std::vector<bool> used_;
+  std::vector<std::array<bool, 2>> dead_ends_;  // For a segment of that piece alone.
   std::array<EndGrid, 2> grids_;
   std::vector<std::pair<float, int>> candidates_;
   PlaneFit fit_;
@@ -221,12 +245,29 @@ class Joiner {
   float length_ = 0;
 };
 
+/// By falling number of edgels, and then by place.
+std::vector<Piece> longest_first(ThreadPool& threads, std::span<const Piece> pieces) {
+  const auto rank = [](const Piece& piece) { return FitPieces::most_edgels - piece.edgels; };
+  std::array<int, FitPieces::most_edgels + 1> starts{};
+  for (const Piece& piece : pieces) ++starts[rank(piece)];
+  std::inclusive_scan(starts.begin(), starts.end(), starts.begin());
+  std::vector<Piece> sorted(pieces.size());
+  for (const Piece& piece : pieces) sorted[--starts[rank(piece)]] = piece;
+  // The short ones are the most, so they are begun first.
+  threads.parallel_for(FitPieces::most_edgels, [&](std::int64_t task, int) {
+    const std::int64_t at = FitPieces::most_edgels - 1 - task;
+    std::ranges::sort(sorted.begin() + starts[at], sorted.begin() + starts[at + 1], {},
+                      [](const Piece& piece) { return std::pair(piece.y, piece.x); });
+  });
+  return sorted;
+}
+
 }  // namespace
 
-Array join_pieces(std::span<Piece> pieces, const Lens& lens, const JoiningRules& rules) {
-  std::ranges::sort(pieces, {},
-                    [](const Piece& piece) { return std::tuple(-piece.edgels, piece.y, piece.x); });
-  Joiner joiner(pieces, lens, rules);
+Array join_pieces(ThreadPool& threads, std::span<const Piece> found, const Lens& lens,
+                  const JoiningRules& rules) {
+  const std::vector<Piece> pieces = longest_first(threads, found);
+  Joiner joiner(threads, pieces, lens, rules);
   std::vector<Ends> segments;
   std::vector<std::pair<float, int>> order;
   for (int seed = 0; seed < std::ssize(pieces); ++seed) {

@@ -7,6 +7,7 @@
 
 #include "cuda/lines/piece_fit.hpp"
 #include "host/lines/lens.hpp"
+#include "runtime/thread_pool.hpp"
 
 namespace calotype::lines {
 
@@ -20,7 +21,8 @@ struct JoiningRules {
 };
 
 /// n x 4 f32, longest first. Lines are fitted to the pieces' rays, so that the lens may bend them.
-/// The pieces may come in any order, and are left in another.
-Array join_pieces(std::span<Piece> pieces, const Lens& lens, const JoiningRules& rules);
+/// The pieces may come in any order.
+Array join_pieces(ThreadPool& threads, std::span<const Piece> found, const Lens& lens,
+                  const JoiningRules& rules);
 
 }  // namespace calotype::lines

@@ -60,7 +60,7 @@ class SegmentDetector::Plan {
     Detection detection = find_pieces(image, camera);
     fetch(detection);
     engine_.synchronize();
-    return join(detection);
+    return join(engine_.threads(), detection);
   }
 
   std::vector<Segments> run(std::int64_t count, const Loader& load, const Progress& callback) {
@@ -81,7 +81,8 @@ class SegmentDetector::Plan {
           engine_.synchronize();
         }
         photograph = {};
-        results[index] = join(detection);
+        ThreadPool alone(1);
+        results[index] = join(alone, detection);
       }
       progress.step();
     });
@@ -188,11 +189,11 @@ class SegmentDetector::Plan {
     if (executor_.on_gpu()) detection.pieces = engine_.queue_copy_to_host(detection.pieces);
   }
 
-  static Segments join(Detection& detection) {
+  static Segments join(ThreadPool& threads, Detection& detection) {
     const double finding = detection.watch.lap();
     const std::span pieces(static_cast<Piece*>(detection.pieces.data()), detection.pieces.rows());
-    Segments segments{join_pieces(pieces, Lens(detection.camera), detection.rules), detection.width,
-                      detection.height};
+    Segments segments{join_pieces(threads, pieces, Lens(detection.camera), detection.rules),
+                      detection.width, detection.height};
     segments.report = {{{"pieces", std::ssize(pieces)}, {"segments", segments.size()}},
                        {{"pieces", finding}, {"join", detection.watch.lap()}}};
     return segments;

@@ -48,4 +48,13 @@ Confirmation judge(const Candidate& candidate,
   return verdict;
 }
 
+void judge_whole_runs(Confirmation& verdict, const std::vector<Comparison>& wholes) {
+  for (const Comparison& whole : wholes) {
+    if (std::log(whole.ratio) <= least_gain + 2 * whole.noise) continue;
+    verdict.accepted = false;
+    verdict.reason =
+        fmt::format("all of {} takes {:.2f} times as long", whole.workload, whole.ratio);
+  }
+}
+
 }  // namespace calotype::tune

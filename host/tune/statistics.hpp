@@ -16,4 +16,8 @@ double error_of_median(std::vector<double> values);
 Confirmation judge(const Candidate& candidate,
                    const std::vector<std::vector<Comparison>>& processes);
 
+/// Takes back an acceptance if a whole run is slower beyond the noise: a kernel can gain by leaving
+/// work to others, as with smaller tiles.
+void judge_whole_runs(Confirmation& verdict, const std::vector<Comparison>& wholes);
+
 }  // namespace calotype::tune

@@ -162,7 +162,11 @@ void Tuner::confirm(const std::string& kernel) {
       study_.record(Trial{trial.candidate, result.status, result.detail, {}, trial.cost_seconds});
       return confirm(kernel);  // It has left the ranking, which makes room for another.
     }
-    const Confirmation verdict = judge(trial.candidate, processes);
+    Confirmation verdict = judge(trial.candidate, processes);
+    if (verdict.accepted && is_generated(kernel)) {
+      judge_whole_runs(verdict,
+                       play({{trial.candidate}, use_of(kernel).workloads, ""}).comparisons);
+    }
     study_.record(verdict);
     report_progress(verdict.accepted
                         ? fmt::format("{}: confirmed, {:.2f} times as fast", kernel,

@@ -40,6 +40,11 @@ case $case in
     fi
     expect "$("$work/cuda_stream/cuda_stream" | cut -d' ' -f3-)" "radius 100.00"
     ;;
+  every_pipeline)
+    flags=$(PKG_CONFIG_PATH="$prefix/lib/pkgconfig" pkg-config --cflags --libs calotype)
+    eval "c++ -std=c++20 \"\$source/tests/package/every_pipeline.cpp\" -o \"\$work/every\" $flags"
+    expect "$("$work/every" | xargs)" "edges 19.5 convolve 100 clean 3 dic 2 lines 10"
+    ;;
   pkg_config)
     flags=$(PKG_CONFIG_PATH="$prefix/lib/pkgconfig" pkg-config --cflags --libs calotype)
     eval "c++ -std=c++20 \"\$source/tests/package/own_halide.cpp\" -o \"\$work/own_halide\" $flags"

@@ -85,5 +85,16 @@ TEST(Statistics, OnlyAGainBeyondTheNoiseInEveryProcessIsAccepted) {
   EXPECT_FALSE(accepted({0.96, 0.96, 0.96}, 0.01, 1.08));
 }
 
+TEST(Judging, AKernelThatGainsAtTheCostOfTheWholeIsRefused) {
+  const auto stays = [](double ratio, double noise) {
+    Confirmation verdict{.candidate = {}, .accepted = true, .reason = {}, .comparisons = {}};
+    judge_whole_runs(verdict, {{"large", 1, 0.99, noise}, {"small", 1, ratio, noise}});
+    return verdict.accepted;
+  };
+  EXPECT_FALSE(stays(1.07, 0.01));
+  EXPECT_TRUE(stays(1.07, 0.04));
+  EXPECT_TRUE(stays(1.005, 0));
+}
+
 }  // namespace
 }  // namespace calotype::tune
