@@ -1,6 +1,6 @@
 #include "host/clean/loop_twin.hpp"
 
-#include "runtime/lanes.hpp"
+#include "runtime/lane_packing.hpp"
 
 namespace calotype::clean {
 namespace {
@@ -98,12 +98,8 @@ void subtract_term(const CrossTerm& term, const Segment& source, float flux, con
       const auto touches =
           row > -1 && row < term.height && column > -points * step && column < term.width;
       const auto within = touches && column > -1 && column < term.width + 1 - points * step;
-      const auto keep = [&](Indices numbers, std::int32_t* list) __attribute__((always_inline)) {
-        Indices(hn::Compress(numbers.raw, within.bits)).store(list + hits.count);
-      };
-      keep(select(within, row, 0) * term.pitch + column, hits.offsets);
-      keep(Indices::load(run.entry + at), hits.entries);
-      hits.count += static_cast<int>(hn::CountTrue(Indices::Tag{}, within.bits));
+      store_kept(select(within, row, 0) * term.pitch + column, within, hits.offsets + hits.count);
+      hits.count += store_kept(Indices::load(run.entry + at), within, hits.entries + hits.count);
       for (std::uint32_t edge = ballot(touches && !within); edge != 0; edge &= edge - 1) {
         subtract_pointwise(term, source, flux, run, at + __builtin_ctz(edge), values);
       }

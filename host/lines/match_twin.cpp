@@ -1,5 +1,6 @@
 #include "host/common/vector_team.hpp"
 #include "host/lines/twins.hpp"
+#include "runtime/lane_packing.hpp"
 
 namespace calotype::lines {
 namespace {
@@ -16,8 +17,7 @@ class BestKeys {
   CALOTYPE_SHARED void clear() { count_ = 0; }
 
   CALOTYPE_SHARED void add(Value::Mask passes, Value keys) {
-    count_ +=
-        static_cast<int>(hn::CompressStore(keys.raw, passes.bits, Value::Tag{}, keys_ + count_));
+    count_ += store_kept(keys, passes, keys_ + count_);
     if (count_ >= capacity) sort();
   }
 
