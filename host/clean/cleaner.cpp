@@ -133,7 +133,7 @@ class Cleaner::Plan : public Workshop {
     }
 
     if (!live.empty()) {
-      const Instrument instrument = instrument_for(std::move(psfs), size);
+      Instrument instrument = instrument_for(std::move(psfs), size);
       seconds.push_back({"prepare", watch.lap()});
       AutomaticMask automatic_mask;
       std::vector<Cleaned> cleaned =

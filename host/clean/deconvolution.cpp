@@ -31,7 +31,7 @@ constexpr double local_window_beams = 25;
 
 class Deconvolution {
  public:
-  Deconvolution(Stages& stages, const CleanOptions& options, const Instrument& instrument,
+  Deconvolution(Stages& stages, const CleanOptions& options, Instrument& instrument,
                 const Problem& problem, AutomaticMask& automatic_mask)
       : stages_(stages),
         options_(options),
@@ -363,9 +363,9 @@ Cleaned Deconvolution::result(int channel) const {
 
 }  // namespace
 
-std::vector<Cleaned> deconvolve(Stages& stages, const CleanOptions& options,
-                                const Instrument& instrument, const Problem& problem,
-                                AutomaticMask& automatic_mask, const Progress& progress) {
+std::vector<Cleaned> deconvolve(Stages& stages, const CleanOptions& options, Instrument& instrument,
+                                const Problem& problem, AutomaticMask& automatic_mask,
+                                const Progress& progress) {
   Deconvolution deconvolution(stages, options, instrument, problem, automatic_mask);
   deconvolution.run(progress);
   std::vector<Cleaned> results(problem.dirty.size());

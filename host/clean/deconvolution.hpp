@@ -39,8 +39,8 @@ struct Problem {
 };
 
 /// A result for each channel, on the device, without beam and restored image.
-std::vector<Cleaned> deconvolve(Stages& stages, const CleanOptions& options,
-                                const Instrument& instrument, const Problem& problem,
-                                AutomaticMask& automatic_mask, const Progress& progress);
+std::vector<Cleaned> deconvolve(Stages& stages, const CleanOptions& options, Instrument& instrument,
+                                const Problem& problem, AutomaticMask& automatic_mask,
+                                const Progress& progress);
 
 }  // namespace calotype::clean

@@ -26,7 +26,7 @@ T* as(const Array& bytes) {
 }  // namespace
 
 Search::Search(Stages& stages, const CleanOptions& options, const ScaleBank& bank,
-               const Responses& responses, int channels)
+               Responses& responses, int channels)
     : stages_(stages), options_(options), bank_(bank), responses_(responses), channels_(channels) {
   for (const Scale& scale : bank.scales()) {
     const Size points = bank.image().coarsened(scale.shift);
@@ -81,7 +81,7 @@ void Search::weigh(const View& dirty, const View& mask, const View& factors,
     state.weights = stages_.plane(state.points);
     compute_weights(dirty, allowed, factors.rank() > 0 ? factors : ones, scale.shift,
                     {margin(image.width), margin(image.height)}, covered ? 0.9F : 0,
-                    responses_.biases[index] / static_cast<float>(channels_), state.weights);
+                    responses_.bias(index) / static_cast<float>(channels_), state.weights);
     if (only == nullptr) continue;
     const Array all = std::exchange(state.weights, stages_.plane(state.points));
     const Array points = stages_.upload((*only)[index]);
@@ -134,7 +134,7 @@ float Search::scan(const View& residuals) {
 float Search::unbiased_peak() const {
   float peak = 0;
   for (int index = 0; index < bank_.count(); ++index) {
-    const float bias = responses_.biases[index];
+    const float bias = responses_.bias(index);
     if (bias > 0) peak = std::max(peak, scales_[index].peak / bias);
   }
   return peak;
@@ -199,6 +199,7 @@ LoopEnd Search::run_batch(float listed, float level, std::int64_t most_iteration
     lattices.push_back({as<float>(state.values), as<float>(state.weights), strides[0], strides[1],
                         state.points.width});
   }
+  const CrossTerm* const terms = responses_.terms_for(segments);
   const Array listing = stages_.upload(segments);
   const Array sources = stages_.upload(lattices);
   const std::int64_t entries = std::ssize(segments) * Segment::points;
@@ -224,8 +225,8 @@ LoopEnd Search::run_batch(float listed, float level, std::int64_t most_iteration
                              bank_.count(),
                              as<float>(values),
                              weights,
-                             as<CrossTerm>(responses_.terms),
-                             as<float>(responses_.gains),
+                             terms,
+                             responses_.gains(),
                              level,
                              static_cast<int>(most_iterations),
                              options_.negative == forbid,

@@ -14,8 +14,8 @@ using UsedPoints = std::vector<std::vector<std::int64_t>>;
 
 class Search {
  public:
-  Search(Stages& stages, const CleanOptions& options, const ScaleBank& bank,
-         const Responses& responses, int channels);
+  Search(Stages& stages, const CleanOptions& options, const ScaleBank& bank, Responses& responses,
+         int channels);
 
   /// Sets where components may lie, and what each place counts for. All but `dirty` may be absent.
   void weigh(const View& dirty, const View& mask, const View& factors, const UsedPoints* only);
@@ -65,7 +65,7 @@ class Search {
   Stages& stages_;
   const CleanOptions& options_;
   const ScaleBank& bank_;
-  const Responses& responses_;
+  Responses& responses_;
   int channels_;
   std::vector<ScaleState> scales_;
   std::int64_t segment_count_ = 0;
