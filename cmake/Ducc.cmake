@@ -9,6 +9,10 @@ calotype_unpack_package(${CALOTYPE_CACHE}/ducc0-${ducc_version} REQUIREMENT ducc
 # Compiles <source> with ducc once per CPU profile. All symbols but calotype_ducc_* are then made
 # local, so that no template built for a wide profile can be linked in place of another's.
 function(calotype_add_ducc library source)
+  set(effort -O3)
+  if(CMAKE_CXX_FLAGS MATCHES "-fsanitize")
+    set(effort -O1 -fno-sanitize=undefined)  # Else it takes many minutes to compile.
+  endif()
   foreach(profile IN LISTS CALOTYPE_CPU_PROFILES)
     set(target calotype_ducc_${profile})
     add_library(${target} OBJECT ${source})
@@ -17,7 +21,7 @@ function(calotype_add_ducc library source)
       ${CALOTYPE_CACHE}/ducc0-${ducc_version}/ducc0-${ducc_version}/src)
     target_compile_definitions(${target} PRIVATE
       CALOTYPE_DUCC_ENTRY=${target} DUCC0_CUSTOM_LOWLEVEL_THREADING)
-    target_compile_options(${target} PRIVATE -O3 -ffp-contract=fast ${CALOTYPE_FLAGS_${profile}}
+    target_compile_options(${target} PRIVATE ${effort} -ffp-contract=fast ${CALOTYPE_FLAGS_${profile}}
       $<$<CXX_COMPILER_ID:GNU>:-fno-gnu-unique>)
     set(object ${CMAKE_CURRENT_BINARY_DIR}/${target}.o)
     add_custom_command(
