@@ -5,9 +5,10 @@
 
 namespace calotype {
 
-/// By its bits, which no optimiser reasons about.
+/// By its bits, and without the very largest float. LLVM would know the exact test for one of
+/// floats, and drop it in a vector's tail, whose masked load Halide declares free of NaN.
 inline Halide::Expr is_number(const Halide::Expr& value) {
-  return (Halide::reinterpret<std::int32_t>(value) & 0x7F800000) != 0x7F800000;
+  return (Halide::reinterpret<std::int32_t>(value) & 0x7FFFFFFF) < 0x7F7FFFFF;
 }
 
 /// Declares that planes start at 0, and estimates their size.

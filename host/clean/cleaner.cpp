@@ -20,8 +20,11 @@ using namespace clean;
 constexpr std::int64_t longest_side = 20'000;
 
 void require_plane(const View& plane, std::string_view what, std::optional<Size> size = {}) {
+  if (plane.rank() != 2) {
+    fail(Error::Kind::invalid_input, "{} must be rows x columns, but its shape is ({})", what,
+         plane.shape().text());
+  }
   require_image(plane, what);
-  if (plane.rank() != 2) fail(Error::Kind::invalid_input, "{} must be rows x columns", what);
   if (size) require_size(plane, what, size->width, size->height, "the image");
 }
 

@@ -63,12 +63,14 @@ class Convolver::Plan {
                                                             : Frame{};
     convolve::fill_border(engine_, border, target.view(), inner, edge_bit);
 
-    return {
+    Convolved result{
         convolve::deliver(engine_, target, std::move(planes), input.image.location()),
         {.counts = {{"pixels", input.image.size()}},
          .seconds = {{"convolve", watch.seconds()}},
          .words = {{"strategy",
                     strategy == ConvolveOptions::Strategy::combine ? "combine" : "per-pixel"}}}};
+    convolve::warn_of_unknown_planes(options_.copied_planes, result.planes, result.report);
+    return result;
   }
 
  private:

@@ -4,6 +4,7 @@
 #include "cuda/convolve/frame_steps.hpp"
 #include "host/common/executor.hpp"
 #include "host/common/planes.hpp"
+#include "host/common/text_lists.hpp"
 #include "kernels/convolve.hpp"
 #include "runtime/fail.hpp"
 
@@ -71,6 +72,13 @@ void require_masked_image(const MaskedView& input, std::string_view what) {
   if (std::max(input.x0, input.y0) > farthest || std::min(input.x0, input.y0) < -farthest) {
     fail(kind, "the origin of {} is ({}, {}), but must be within {} of zero", what, input.x0,
          input.y0, farthest);
+  }
+}
+
+void warn_of_unknown_planes(std::string_view list, const MaskPlanes& planes, Report& report) {
+  for (const std::string_view name : split_list(list)) {
+    if (planes.find(name) || MaskPlanes::standard().find(name)) continue;
+    report.warnings.push_back(fmt::format("The mask has no plane {}.", name));
   }
 }
 

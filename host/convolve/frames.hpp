@@ -4,6 +4,7 @@
 #include <string_view>
 
 #include "calotype/masked_image.hpp"
+#include "calotype/report.hpp"
 
 #include "host/convolve/region.hpp"
 #include "runtime/engine.hpp"
@@ -12,6 +13,9 @@ namespace calotype::convolve {
 
 /// Throws unless the planes are rows x columns, of one size within the limit, with an integer mask.
 void require_masked_image(const MaskedView& input, std::string_view what);
+
+/// A listed plane that is neither the frame's nor a standard one is most likely misspelt.
+void warn_of_unknown_planes(std::string_view list, const MaskPlanes& planes, Report& report);
 
 /// u32 if the mask is that wide or `bits` needs it; else u16.
 DType mask_type_for(const View& mask, std::uint32_t bits);

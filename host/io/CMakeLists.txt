@@ -1,6 +1,7 @@
 calotype_add_library(io
   SOURCES byte_sink.cpp deflater.cpp image.cpp input_file.cpp npy.cpp output_files.cpp
-          picture.cpp position_list.cpp sheet.cpp table_text.cpp text_input.cpp text_output.cpp
+          picture.cpp position_list.cpp sheet.cpp table_columns.cpp table_text.cpp text_input.cpp
+          text_output.cpp
           clean/cube.cpp clean/cube_writer.cpp clean/observation.cpp clean/picture.cpp
           clean/sky_beam.cpp clean/tables.cpp
           convolve/grid.cpp convolve/model_file.cpp convolve/noise_model.cpp convolve/pictures.cpp

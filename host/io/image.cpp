@@ -15,9 +15,8 @@ struct Format {
   Decoded (*decode)(const InputFile&);
 };
 
-constexpr std::string_view jpeg_signature = "\xff\xd8";
 constexpr auto formats = std::to_array<Format>({{"\x89PNG", decode_png},
-                                                {jpeg_signature, decode_jpeg},
+                                                {"\xff\xd8", decode_jpeg},
                                                 {"II", decode_tiff},
                                                 {"MM", decode_tiff},
                                                 {"BM", decode_bmp},
@@ -41,7 +40,7 @@ Decoded decode(const std::filesystem::path& path) {
 Array read_image(const std::filesystem::path& path) { return decode(path).pixels; }
 
 Array read_probability_map(const std::filesystem::path& path) {
-  const auto [pixels, full_scale] = decode(path);
+  const auto [pixels, full_scale, is_lossy] = decode(path);
   if (!full_scale) return pixels;
   Array map(DType::f32, {pixels.rows(), pixels.columns(), pixels.channels()});
   visit(pixels.type(), [&, &stored = pixels, scale = *full_scale]<class T>(T) {
@@ -58,9 +57,10 @@ Array read_probability_map(const std::filesystem::path& path) {
 }
 
 Array read_mask(const std::filesystem::path& path) {
-  const Array image = read_image(path);
-  // JPEG's ringing leaves some grey beside every edge.
-  const double black = InputFile(path).peek(2) == jpeg_signature ? 64 : 0;
+  const Decoded decoded = decode(path);
+  const Array& image = decoded.pixels;
+  // JPEG rings beside every edge, and its colours bleed.
+  const double black = decoded.is_lossy ? 100 : 0;
   const int colours = image.channels() >= 3 ? 3 : 1;
   const bool has_alpha = image.channels() > colours;
   const std::int64_t next_pixel = image.strides()[1];

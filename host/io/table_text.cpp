@@ -49,9 +49,11 @@ std::optional<TableRows::Row> TableRows::next() {
     const std::string_view line = lines_.next();
     const std::size_t start = line.find_first_not_of(" \t,;\"");
     if (start == std::string_view::npos) continue;
-    const bool is_comment = starts_a_comment(line.substr(start));
-    return Row{line, is_comment,
-               cells_of(is_comment ? line.substr(start + 1) : line.substr(0, line.find(" #")))};
+    if (starts_a_comment(line.substr(start)))
+      return Row{line, true, cells_of(line.substr(start + 1))};
+    // A first cell may be a label such as "Gauge #1".
+    Cells cells = cells_of(line.substr(0, line.find(" #")));
+    return Row{line, false, cells.size() > 1 ? std::move(cells) : cells_of(line)};
   }
   return {};
 }

@@ -26,6 +26,9 @@ nb::object record(const char* name, Fields&&... fields) {
   return record_class(name)(std::forward<Fields>(fields)...);
 }
 
+/// Raises TypeError, naming `what`, unless the object is an instance of that class.
+void require_record(nb::handle object, const char* name, const char* what);
+
 template <class T>
 T field(nb::handle record, const char* name) {
   const nb::object held = record.attr(name);
@@ -98,6 +101,7 @@ nb::class_<Planned<Pipeline>> bind_pipeline(nb::module_& module, const char* nam
 /// For work that needs no context, such as reading a file.
 template <class Read>
 auto without_gil(const Read& read) {
+  const ExitGuard guard;
   const nb::gil_scoped_release released;
   return read();
 }

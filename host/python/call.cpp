@@ -29,6 +29,13 @@ nb::handle array_helper(const char* name) {
   return nb::object(nb::module_::import_("calotype._arrays").attr(name)).release();
 }
 
+/// Not any falsy value: a callback may end in a call that happens to give 0.
+bool is_false(const nb::object& answer) {
+  static const nb::handle numpys =
+      nb::object(nb::module_::import_("numpy").attr("False_")).release();
+  return answer.ptr() == Py_False || answer.is(numpys);
+}
+
 /// A reference that any thread may drop.
 std::shared_ptr<void> share(nb::object object) {
   return {object.release().ptr(), [](PyObject* held) {
@@ -183,7 +190,8 @@ bool Call::report(double done) {
   bool goes_on = !raised_;
   try {
     if (PyErr_CheckSignals() != 0) throw nb::python_error();
-    if (goes_on && !callback_.is_none()) goes_on = callback_(done).ptr() != Py_False;
+    exit_guard_.check();
+    if (goes_on && !callback_.is_none()) goes_on = !is_false(callback_(done));
   } catch (...) {
     raised_ = std::current_exception();
     goes_on = false;
@@ -236,12 +244,15 @@ void bind_contexts_and_arrays(nb::module_& module) {
            [](SharedContext* self, const std::string& name, int threads) {
              Device device = Device::parse(name);
              device.threads = threads;
+             const ExitGuard guard;
              const nb::gil_scoped_release released;
              new (self) SharedContext(device);
            })
       .def_prop_ro("name", [](const SharedContext& self) { return self.context.device().name(); })
       .def_prop_ro("threads",
                    [](const SharedContext& self) { return self.context.device().threads; })
+      .def_prop_ro("is_busy",
+                   [](const SharedContext& self) { return self.caller != std::thread::id(); })
       .def("synchronize", [=](SharedContext& self) { settle(self, false); })
       .def("trim", [=](SharedContext& self) { settle(self, true); });
 }

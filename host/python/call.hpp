@@ -15,6 +15,7 @@
 #include "calotype/error.hpp"
 
 #include "host/python/gpu_stream.hpp"
+#include "host/python/interpreter_exit.hpp"
 
 namespace calotype::python {
 
@@ -71,6 +72,7 @@ class Call {
  private:
   bool report(double done);
 
+  ExitGuard exit_guard_;
   SharedContext& shared_;
   std::unique_lock<std::mutex> turn_;
   nb::handle callback_;

@@ -6,10 +6,12 @@ namespace calotype::python {
 namespace {
 
 CleanInput input_of(Call& call, nb::handle plane) {
+  require_record(plane, "CleanInput", "a channel");
   CleanInput input{call.view(plane.attr("dirty")), call.view(plane.attr("psf")),
                    call.view(plane.attr("mask")), call.view(plane.attr("model")),
                    call.view(plane.attr("noise"))};
   if (const nb::object beam = plane.attr("beam"); !beam.is_none()) {
+    require_record(beam, "Beam", "beam");
     input.beam = {field<double>(beam, "major"), field<double>(beam, "minor"),
                   field<double>(beam, "angle")};
   }

@@ -1,6 +1,8 @@
 // Convolution and subtraction, with their frames, kernel models and files.
 #include "calotype/convolve.hpp"
 
+#include <nanobind/ndarray.h>
+
 #include "calotype/subtract.hpp"
 
 #include "host/io/convolve/exposure.hpp"
@@ -106,15 +108,20 @@ nb::object subtract(Planned<Subtractor>& self, nb::handle science_frame, nb::han
 }
 
 nb::tuple read_exposure(const nb::bytes& path, const std::string& hdu, std::optional<double> gain,
-                        std::optional<double> read_noise) {
-  const io::ExposureSource source{.image = {path.c_str(), hdu}, .detector = {gain, read_noise}};
+                        std::optional<double> read_noise, std::optional<double> saturation) {
+  Option("gain", gain, io::gain_range, "").check();
+  Option("read_noise", read_noise, io::level_range, "").check();
+  Option("saturation", saturation, io::level_range, "").check();
+  const io::ExposureSource source{
+      .image = {path.c_str(), hdu}, .detector = {gain, read_noise}, .saturation = saturation};
   const io::Exposure frame = without_gil([&] {
     ThreadPool threads(available_threads());
     return io::read_exposure(source, threads);
   });
   return nb::make_tuple(
       record("MaskedImage", to_numpy(frame.image), to_numpy(frame.variance), to_numpy(frame.mask),
-             frame.x0, frame.y0, planes_to_python(frame.planes)),
+             frame.x0, frame.y0,
+             frame.names_planes ? nb::object(planes_to_python(frame.planes)) : nb::none()),
       frame.warnings);
 }
 
@@ -138,7 +145,12 @@ void bind_convolve(nb::module_& module) {
   module.def("alard_lupton_kernel", [](int side, std::string_view list) {
     return kernel_to_python(KernelModel::alard_lupton(side, parse_modulated_gaussians(list)));
   });
-  module.def("read_exposure", read_exposure, nb::arg(), nb::arg(), or_none, or_none);
+  module.def("read_exposure", read_exposure, nb::arg(), nb::arg(), or_none, or_none, or_none);
+  module.def("blank_padding",
+             [](const nb::ndarray<float, nb::ndim<2>, nb::c_contig, nb::device::cpu>& image) {
+               const View pixels(image.data(), {image.shape_ptr()[0], image.shape_ptr()[1]});
+               return without_gil([&] { return io::blank_padding(pixels); });
+             });
   module.def("read_kernel_model", [](const nb::bytes& path) {
     return kernel_to_python(io::read_kernel_model(path.c_str()).kernel);
   });

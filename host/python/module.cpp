@@ -3,7 +3,9 @@
 
 #include "host/io/fits/file.hpp"
 #include "host/io/image.hpp"
+#include "host/io/image_stack.hpp"
 #include "host/python/binding.hpp"
+#include "runtime/fail.hpp"
 
 namespace calotype::python {
 namespace {
@@ -48,12 +50,19 @@ nb::object describe_machine() {
 }
 
 Array read_any_image(const std::filesystem::path& path, std::int64_t plane) {
-  if (!io::fits::has_fits_extension(path)) return io::read_image(path);
+  const auto require_among = [&](std::int64_t planes) {
+    if (plane >= 0 && plane < planes) return;
+    fail(Error::Kind::invalid_input, "{}: it has {} planes, and none is number {}", path.string(),
+         planes, plane);
+  };
+  if (!io::fits::has_fits_extension(path)) {
+    const std::vector<std::uint64_t> pages = io::list_pages(path);
+    require_among(std::max<std::int64_t>(std::ssize(pages), 1));
+    return pages.empty() ? io::read_image(path) : io::read_page(path, pages[plane]);
+  }
   const io::fits::File file(path);
   const io::fits::Hdu& image = file.image();
-  if (plane < 0 || plane >= image.planes()) {
-    file.refuse("it has {} planes, and none is number {}", image.planes(), plane);
-  }
+  require_among(image.planes());
   ThreadPool threads(available_threads());
   return file.read_plane(image, plane, threads);
 }
@@ -63,6 +72,12 @@ Array read_any_image(const std::filesystem::path& path, std::int64_t plane) {
 nb::object record_class(const char* name) {
   static const nb::handle records = nb::module_::import_("calotype.records").release();
   return records.attr(name);
+}
+
+void require_record(nb::handle object, const char* name, const char* what) {
+  if (nb::isinstance(object, record_class(name))) return;
+  throw nb::type_error(
+      fmt::format("{} must be a {}, not {}", what, name, nb::inst_name(object).c_str()).c_str());
 }
 
 nb::object to_python(const Report& report) {
@@ -100,6 +115,11 @@ NB_MODULE(_core, module) {  // NOLINT: the macro's own names
     const std::string name = path.c_str();
     return to_numpy(without_gil([&] { return read_any_image(name, plane); }));
   });
+  module.def("read_mask", [](const nb::bytes& path) {
+    const std::string name = path.c_str();
+    return to_numpy(without_gil([&] { return calotype::io::read_mask(name); }));
+  });
+  ExitGuard::install();
   bind_contexts_and_arrays(module);
   bind_edges(module);
   bind_convolve(module);

@@ -204,6 +204,22 @@ TEST_P(Cleaning, LocalNoiseKeepsItOutOfANoisyCorner) {
   EXPECT_EQ(result.components.at(0).x, 170);
 }
 
+TEST_P(Cleaning, ABlankInAnyColumnIsNeverPickedAndSpoilsNothing) {
+  const Array psf = gaussian(15, {5, 5, 0});
+  for (const int width : {7, 23, 36}) {
+    for (int blank = 1; blank < width; ++blank) {
+      const Array dirty = filled_plane(width, 5, 0);
+      dirty.at<float>(2, blank - 1) = 1;
+      dirty.at<float>(2, blank) = NAN;
+      const Cleaned result = run({dirty, psf}, {.method = Method::hogbom, .niter = 30});
+      ASSERT_EQ(result.model.at<float>(2, blank), 0) << blank << " of " << width;
+      ASSERT_EQ(std::ranges::count_if(result.residual.span<float>(),
+                                      [](float value) { return std::isnan(value); }),
+                1);
+    }
+  }
+}
+
 TEST_P(Cleaning, EachStopHasItsReason) {
   EXPECT_EQ(run(usual(), {.niter = 7}).report.count("iterations"), 7);
   const Cleaned deep = run(usual(), {.threshold = 0.01});

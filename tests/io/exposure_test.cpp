@@ -9,6 +9,7 @@
 #include "host/io/convolve/model_file.hpp"
 #include "host/io/convolve/stamp_list.hpp"
 #include "host/io/fits/file.hpp"
+#include "host/scenes/random.hpp"
 #include "host/scenes/star_field.hpp"
 #include "tests/support/errors.hpp"
 #include "tests/support/fits_files.hpp"
@@ -297,12 +298,22 @@ TEST_F(ModelFiles, FaultsNameFileAndCause) {
   refused(primary_image<float>(1, {NAN}), "the kernel model holds a value that is not finite");
 }
 
+TEST(SkyNoise, LeavesOutAnAreaFilledWithOneValue) {
+  const Array image(DType::f32, {200, 200});
+  scenes::Random random(5);
+  for (int at = 0; float& pixel : image.span<float>())
+    pixel = at++ % 200 < 120 ? 1e-30F : static_cast<float>(100 + 3 * random.normal());
+  EXPECT_NEAR(measure_sky(image).variance, 9, 1);
+}
+
 using StampLists = Exposures;
 
 TEST_F(StampLists, TakePlainColumnsAndTables) {
-  for (const char* text : {"10.5 20\n  30   40 999 # bright\n", "# stars\n10.5\t20\r\n\r\n30\t40",
-                           "name,Y,X\n\"a, b\",20,10.5\n,40,30\n,,\n",
-                           "# id x y\n1 10.5 20\n2 30 40\n", "\"x\"; \"y\"\n10.5; 20\n30; 40\n"}) {
+  for (const char* text :
+       {"10.5 20\n  30   40 999 # bright\n", "# stars\n10.5\t20\r\n\r\n30\t40",
+        "name,Y,X\n\"a, b\",20,10.5\n,40,30\n,,\n", "# x and y in pixels\n10.5 20 7\n30 40 7\n",
+        "name,x,y\nGauge #1,10.5,20\nB,30,40\n", "# id x y\n1 10.5 20\n2 30 40\n",
+        "\"x\"; \"y\"\n10.5; 20\n30; 40\n"}) {
     EXPECT_THAT(read_stamp_list(folder.write("stamps.txt", text)),
                 ElementsAre(FieldsAre(10.5, 20), FieldsAre(30, 40)))
         << text;
@@ -318,6 +329,9 @@ TEST_F(StampLists, NameTheLineAtFault) {
   refused("10,5 20,5\n", "s.txt: line 1");
   refused("1 nan\n", "s.txt: line 1");
   refused("1,2\r3,4\r#N/A,6\r", "s.txt: line 3");
+  refused("\"x\" \"y\"\n\"7\" 60 50\n", "line 2 has more cells than the header");
+  refused("# id xcentroid ycentroid\n7 60 50\n", "line 1 looks like a header of other columns");
+  refused("# 1 NUMBER\n# 2 X_IMAGE\n1 60 50\n2 9 8\n", "line 3 seems to start with a row number");
   refused("+-1 2\n", "s.txt: line 1");
   refused("x,y\n", "lists no stamps");
 }

@@ -275,6 +275,10 @@ TEST(Masks, AreOffWhereBlackOrTransparent) {
   EXPECT_THAT(values_of(io::read_mask(folder.write("a.png", png(3, 1, 8, 6, pixels)))),
               ElementsAre(0, 1, 0));
 
+  std::string keyed = png(3, 1, 8, 0, "\0\0\7\xff"s);
+  keyed.insert(33, "\0\0\0\2tRNS\0\xff\x5b\x91\x22\xb5"s);  // After the header: white is clear.
+  EXPECT_THAT(values_of(io::read_mask(folder.write("k.png", keyed))), ElementsAre(0, 1, 0));
+
   cv::Mat corner = cv::Mat::zeros(21, 21, CV_8U);
   corner(cv::Rect(3, 5, 10, 9)) = 255;
   const auto jpeg = folder.write("b.jpg", encoded(".jpg", corner, {cv::IMWRITE_JPEG_QUALITY, 75}));

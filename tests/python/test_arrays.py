@@ -43,6 +43,45 @@ def test_what_dlpack_cannot_describe_is_converted():
         assert_array_equal(calotype.edges(awkward).edgels, calotype.edges(image).edgels)
 
 
+def test_half_and_extended_floats_are_converted():
+    image = scenes.disc().round()
+    for kind in (np.float16, np.longdouble):
+        assert_array_equal(calotype.edges(image.astype(kind)).edgels, calotype.edges(image).edgels)
+
+
+def test_what_a_masked_array_hides_is_missing():
+    image = np.ones((9, 9), np.int32)
+    image[4, 4] = 10**6
+    blurred = calotype.convolve(np.ma.masked_greater(image, 10), np.ones((3, 3))).image
+    assert np.isnan(blurred[4, 5]) and blurred[2, 2] == pytest.approx(1)
+
+    right = np.arange(96) >= 48
+    mask = np.ma.array(np.ones((96, 96)), mask=np.broadcast_to(right, (96, 96)))
+    assert calotype.edges(scenes.disc(), mask=mask).edgels[:, 0].max() < 48
+
+
+def test_a_mask_with_transparency_goes_through_read_mask(tmp_path):
+    rgba = np.full((96, 96, 4), 255, np.uint8)
+    rgba[:, 48:, 3] = 0
+    with pytest.raises(ValueError, match="alpha"):
+        calotype.edges(scenes.disc(), mask=rgba)
+    np.save(tmp_path / "mask.npy", rgba)
+    assert_array_equal(calotype.read_mask(tmp_path / "mask.npy"), rgba[..., 3] > 0)
+
+
+def test_a_plan_keeps_its_own_kernel_and_psf():
+    kernel = calotype.KernelModel.fixed(np.ones((3, 3)))
+    convolver = calotype.Convolver(kernel, normalize=False)
+    kernel.basis *= 2
+    frame = calotype.MaskedImage(np.ones((9, 9)), mask=np.zeros((9, 9), np.int64))
+    assert convolver.run(frame).image[4, 4] == 9
+
+    dirty, psf = scenes.dirty_and_psf()
+    cycle = calotype.MinorCycle(psf, dirty.shape, niter=3)
+    psf[:] = 0
+    assert cycle.run(dirty).report.counts["iterations"] == 3
+
+
 def test_a_mask_may_be_boolean():
     mask = np.zeros((96, 96), bool)
     mask[:, :48] = True
@@ -98,7 +137,6 @@ def test_another_librarys_array_gives_its_own_kind():
         ("photo.png", TypeError),
         (None, TypeError),
         (np.zeros((9, 9), complex), TypeError),
-        (np.zeros((9, 9), np.float16), ValueError),
         (np.zeros(9), ValueError),
         (np.zeros(()), ValueError),
         (np.zeros((2,) * 5), ValueError),

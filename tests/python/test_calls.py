@@ -4,6 +4,7 @@ import multiprocessing
 import os
 import signal
 import subprocess
+import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
 
@@ -23,6 +24,41 @@ def test_failures_are_ordinary_exceptions(tmp_path):
         calotype.Context("abacus")
     with pytest.raises(RuntimeError, match="cuda:99"):
         calotype.Context("cuda:99")
+
+
+def test_arguments_of_the_wrong_kind_are_named():
+    dirty, psf = scenes.dirty_and_psf()
+    for call, name in [
+        (lambda: calotype.edges(dirty, device=0), "device"),
+        (lambda: calotype.EdgeDetector(device=0), "device"),
+        (lambda: calotype.edges(dirty, threads=None), "threads"),
+        (lambda: calotype.clean(dirty, psf, beam=(3, 3, 0)), "beam"),
+        (lambda: calotype.strain(dirty), "field"),
+    ]:
+        with pytest.raises(TypeError, match=f"^{name} must"):
+            call()
+
+
+def test_a_callback_may_make_quick_calls_and_answer_as_numpy_does():
+    def progress(_):
+        return np.int64(len(calotype.edges(scenes.disc()).edgels)) == 0
+
+    with pytest.raises(RuntimeError, match="cancelled"):
+        calotype.edges(scenes.disc(), progress=progress)
+
+
+@pytest.mark.parametrize("side", [50, 60000])
+def test_the_interpreter_exits_quietly_while_a_daemon_thread_calls(side):
+    script = f"""
+import threading, time, numpy, calotype
+def work():
+    while True:
+        calotype.edges(numpy.broadcast_to(numpy.float32(0), ({side}, {side})))
+threading.Thread(target=work, daemon=True).start()
+time.sleep(0.1)
+"""
+    ended = subprocess.run([sys.executable, "-Bc", script], capture_output=True, timeout=60)
+    assert (ended.returncode, ended.stderr) == (0, b"")
 
 
 def test_progress_reports_and_cancels():

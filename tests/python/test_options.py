@@ -2,6 +2,7 @@ import dataclasses
 import inspect
 import subprocess
 import sys
+import typing
 from pathlib import Path
 
 import numpy as np
@@ -38,7 +39,7 @@ def test_values_are_read_as_the_library_reads_them():
 
 @pytest.mark.parametrize(
     "keywords",
-    [{"sigma": 0}, {"sigma": None}, {"grid": 3}, {"grid": 1.5}, {"method": "x"}, {"maps": 2}],
+    [{"sigma": 0}, {"grid": 3}, {"grid": 1.5}, {"method": "x"}, {"maps": 2}],
 )
 def test_a_bad_value_names_its_option(keywords):
     with pytest.raises(ValueError, match=next(iter(keywords))):
@@ -50,3 +51,13 @@ def test_unknown_options_and_the_wrong_class_are_refused():
         calotype.EdgeDetector(sigmaa=2)
     with pytest.raises(TypeError, match="EdgeOptions"):
         calotype.EdgeDetector(calotype.DicOptions())
+
+
+def test_none_is_the_default_and_pairs_take_colons():
+    assert calotype.SubtractOptions(bad_planes=None) == calotype.SubtractOptions()
+    assert calotype.SubtractOptions(basis=[(0.7, 4), (1.5, 2)]).basis == "0.7:4,1.5:2"
+    assert len(calotype.KernelModel.gaussians(15, [1, (2, 3, 45)]).basis) == 2
+
+
+def test_annotations_resolve():
+    assert typing.get_type_hints(calotype.edges)["return"] is calotype.Edges

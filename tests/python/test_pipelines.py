@@ -178,3 +178,22 @@ def test_strided_segments_give_the_same_lines():
         calotype.lines(model, segments=map(np.asfortranarray, segments)),
         calotype.lines(model, segments=segments),
     )
+
+
+def test_subtraction_takes_padding_as_the_program_does():
+    science, template = scenes.stars(2.2, 1), scenes.stars(1.5, 2)
+    science.image[:, :40] = 0
+    with pytest.warns(UserWarning, match="zeros that reach the border"):
+        result = calotype.subtract(science, template, bad_planes="BADD")
+    assert np.isnan(result.difference.image[:, :40]).all()
+    assert "The mask has no plane BADD." in result.report.warnings
+    science.image[:, :40] = np.nan
+    expected = calotype.subtract(science, template, bad_planes="BADD")
+    assert_array_equal(result.difference.image, expected.difference.image)
+
+
+def test_readers_check_their_arguments(demo):
+    with pytest.raises(ValueError, match="gain"):
+        calotype.read_exposure(demo / "convolve/science.fits", gain=-1)
+    with pytest.raises(ValueError, match="none is number 1"):
+        calotype.read_image(demo / "edges/discs.png", 1)

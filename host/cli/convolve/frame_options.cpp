@@ -1,7 +1,6 @@
 #include "host/cli/convolve/frame_options.hpp"
 
 #include <algorithm>
-#include <limits>
 
 #include "host/io/fits/file.hpp"
 #include "runtime/fail.hpp"
@@ -9,7 +8,6 @@
 namespace calotype::cli {
 namespace {
 
-constexpr double unbounded = std::numeric_limits<double>::infinity();
 constexpr std::string_view hdu_form = "a number from 0, or an EXTNAME";
 
 struct NoiseFile {
@@ -55,14 +53,10 @@ void FrameOptions::describe(std::vector<Option>& options) {
        {name("mask_hdu"), source_.mask.hdu, hdu_form, "the mask's HDU, if its name does not tell"},
        {name("noise_hdu"), source_.noise.hdu, hdu_form,
         "the HDU in the variance, sigma or weight file, likewise"},
-       {name("gain"),
-        source_.detector.gain,
-        {1e-12, unbounded},
+       {name("gain"), source_.detector.gain, io::gain_range,
         "electrons per count, to model the variance; unset: from the header"},
-       {name("read_noise"), source_.detector.read_noise, {0, unbounded}, "in electrons, likewise"},
-       {name("saturation"),
-        source_.saturation,
-        {0, unbounded},
+       {name("read_noise"), source_.detector.read_noise, io::level_range, "in electrons, likewise"},
+       {name("saturation"), source_.saturation, io::level_range,
         "mark SAT from this value up; unset: the header's, or the top of the integer type"}});
 }
 

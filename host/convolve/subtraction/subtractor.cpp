@@ -45,6 +45,10 @@ class Subtractor::Plan {
     };
 
     Pair pair = pair_up(engine_, science, reference, options_);
+    for (const auto list : {&SubtractOptions::bad_planes, &SubtractOptions::copied_planes}) {
+      if (options_.*list != SubtractOptions{}.*list)
+        warn_of_unknown_planes(options_.*list, pair.names, report);
+    }
     lap("prepare");
     const std::vector<Cell> cells = survey(engine_, pair, options_, extras.stamps);
     model_missing_variances(engine_, pair, report);

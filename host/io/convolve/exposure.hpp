@@ -1,12 +1,14 @@
 // Masked images in FITS files, in lsst/afw's layout or as separate images.
 #pragma once
 
+#include <cmath>
 #include <filesystem>
 #include <optional>
 #include <string>
 #include <vector>
 
 #include "calotype/masked_image.hpp"
+#include "calotype/option.hpp"
 
 #include "host/io/convolve/noise_model.hpp"
 #include "host/io/fits/header.hpp"
@@ -16,6 +18,10 @@ namespace calotype::io {
 
 /// What an image of errors holds: sigma squared, sigma, or one over sigma squared.
 enum class NoiseKind { variance, sigma, weight };
+
+inline constexpr Option::Range gain_range{1e-12, HUGE_VAL};
+/// Of the read noise and the saturation.
+inline constexpr Option::Range level_range{0, HUGE_VAL};
 
 /// Where a frame is. What is left out is looked for in the image's own file.
 struct ExposureSource {
@@ -45,6 +51,7 @@ struct Exposure : MaskedImage {
   std::filesystem::path path = {};
   ExposureCards cards = {};
   bool has_origin = false;
+  bool names_planes = false;  ///< Else they are the standard ones.
   /// "variance", "sigma" or "weight" for a stored plane, else as in ModelledVariance.
   std::string variance_source = {};
   std::vector<std::string> warnings = {};

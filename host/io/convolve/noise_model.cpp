@@ -47,8 +47,12 @@ Sky scatter_of(const View& image, const std::vector<Tap>& taps) {
       mean += value / static_cast<float>(taps.size());
       step += tap.weight * value;
     }
-    const bool is_padding = mean == 0 && step == 0;
-    if (!std::isfinite(mean + step) || is_padding) continue;
+    const auto is_first = [&](float value) { return value == pixels[at]; };
+    const bool is_filled_in =
+        step == 0 &&
+        (mean == 0 ||
+         std::all_of(pixels + at, pixels + std::min(at + least_padding, image.size()), is_first));
+    if (!std::isfinite(mean + step) || is_filled_in) continue;
     pairs.emplace_back(mean, std::abs(step));
     means.push_back(mean);
   }

@@ -122,9 +122,9 @@ class Reader {
     frame_.image = converted<float>(image_.read(threads_), threads_);
     read_cards();
     read_origin();
-    const bool names_planes = read_mask();
-    const bool knows_saturation = names_planes && frame_.planes.find("SAT");
-    if (source_.blanks_padding && !names_planes && has_zero_on_border(frame_.image)) {
+    frame_.names_planes = read_mask();
+    const bool knows_saturation = frame_.names_planes && frame_.planes.find("SAT");
+    if (source_.blanks_padding && !frame_.names_planes && has_zero_on_border(frame_.image)) {
       if (const std::int64_t zeros = blank_padding(frame_.image); zeros > 0) {
         frame_.warnings.push_back(
             fmt::format("{} zeros that reach the border were taken as missing data.", zeros));

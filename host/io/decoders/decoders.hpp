@@ -18,6 +18,7 @@ struct Decoded {
   Array pixels;
   /// The value that stands for white, if the file states one.
   std::optional<double> full_scale = {};
+  bool is_lossy = false;
 };
 
 Decoded decode_bmp(const InputFile& file);

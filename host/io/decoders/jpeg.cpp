@@ -58,7 +58,7 @@ Decoded decode_jpeg(const InputFile& file) {
     jpeg_read_scanlines(&jpeg, &row, 1);
   }
   jpeg_finish_decompress(&jpeg);
-  return {image};
+  return {.pixels = image, .is_lossy = true};
 }
 
 }  // namespace calotype::io

@@ -44,7 +44,7 @@ Decoded decode_png(const InputFile& file) {
   const int bits = png_get_bit_depth(png, info);
   file.check_claim(width, height, bits * png_get_channels(png, info) / best_deflate_ratio);
 
-  if (bits < 8 || png_get_color_type(png, info) == PNG_COLOR_TYPE_PALETTE) png_set_expand(png);
+  png_set_expand(png);  // Palettes, fewer than 8 bits, and a colour that stands for transparent.
   if (std::endian::native == std::endian::little) png_set_swap(png);
   const int passes = png_set_interlace_handling(png);
   png_read_update_info(png, info);

@@ -194,7 +194,9 @@ Array read_current_page(const Tiff& tiff, const InputFile& file) {
 Decoded decode_tiff(const InputFile& file) {
   const Tiff tiff(file);
   refuse_stack(tiff, file);
-  return {read_current_page(tiff, file)};
+  std::uint16_t compression = COMPRESSION_NONE;
+  TIFFGetField(tiff, TIFFTAG_COMPRESSION, &compression);
+  return {.pixels = read_current_page(tiff, file), .is_lossy = compression == COMPRESSION_JPEG};
 }
 
 std::vector<std::uint64_t> list_pages(const std::filesystem::path& path) {

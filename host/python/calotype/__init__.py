@@ -11,7 +11,7 @@ from ._convolve import Convolver, Subtractor, convolve, subtract
 from ._core import capabilities
 from ._dic import Correlator, StrainCalculator, Tracker, dic, strain, track
 from ._edges import EdgeDetector, edges
-from ._files import read_exposure, read_image, read_kernel_model, read_model
+from ._files import read_exposure, read_image, read_kernel_model, read_mask, read_model
 from ._lines import LineReconstructor, SegmentDetector, lines, segments
 from .options import (
     CleanOptions,
@@ -124,6 +124,7 @@ __all__ = [
     "read_exposure",
     "read_image",
     "read_kernel_model",
+    "read_mask",
     "read_model",
     "segments",
     "strain",

@@ -43,9 +43,26 @@ def gpu_of(array: Any) -> int:
     return int(index) if device in _CUDA_DEVICES else HOST
 
 
+def plain(array: Any) -> Any:
+    """As an ndarray, with NaN for the values that a masked array hides."""
+    if np.ma.is_masked(array):
+        return array.astype(np.result_type(array.dtype, np.float32)).filled(np.nan)
+    return np.asarray(array)
+
+
+def as_mask(mask: Any) -> Any:
+    """Checks a mask of the pixels to use. Those that a masked array hides are not."""
+    shape: tuple[int, ...] = getattr(mask, "shape", ())
+    if shape[2:] in ((2,), (4,)):
+        raise ValueError("the mask has an alpha channel: pass one plane, such as read_mask() gives")
+    return mask.filled(0) if mask is not None and np.ma.isMaskedArray(mask) else mask
+
+
 def _lend_numpy(array: Any) -> object:
     if array.dtype.kind not in "biuf":
         raise TypeError(f"an array must hold real numbers, not {array.dtype}")
+    if array.dtype.kind == "f" and array.dtype.itemsize not in (4, 8):
+        array = array.astype(np.float32 if array.dtype.itemsize < 4 else np.float64)
     if array.flags.aligned:
         try:
             return array.__dlpack__(max_version=_VERSION)
@@ -61,7 +78,7 @@ def lend(array: Any, stream: GpuStream | None) -> object:
         return _lend_numpy(array)
     library = _library_of(type(array))  # type: ignore[arg-type]
     if library == "numpy" or not hasattr(array, "__dlpack__"):
-        return _lend_numpy(np.asarray(array))
+        return _lend_numpy(plain(array))
     gpu = gpu_of(array)
     ordered = stream if stream is not None and stream.gpu == gpu else None
     if library == "torch":
@@ -79,7 +96,7 @@ def lend(array: Any, stream: GpuStream | None) -> object:
 
 def lend_doubles(values: Any) -> object:
     """A DLPack capsule of packed doubles on the host."""
-    return _lend_numpy(np.ascontiguousarray(values, np.float64))
+    return _lend_numpy(np.ascontiguousarray(plain(values), np.float64))
 
 
 def _adopt_torch(result: Exported) -> Any:

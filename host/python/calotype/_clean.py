@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import copy
 from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any, Unpack
 
@@ -75,7 +76,7 @@ class MinorCycle(Pipeline[CleanOptions]):
         threads: int = 0,
         **keywords: Unpack[CleanKeywords],
     ) -> None:
-        self._psf = psf
+        self._psf = copy.deepcopy(psf)  # It plans later, and again for each device.
         self._rows, self._columns = size
         super().__init__(CleanOptions, options, keywords, device, threads)
 

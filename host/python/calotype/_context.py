@@ -36,6 +36,10 @@ class Context:
     """
 
     def __init__(self, device: str = "cpu", threads: int = 0) -> None:
+        if not isinstance(device, str):
+            raise TypeError(f'device must be a name such as "cpu" or "cuda:0", not {device!r}')
+        if not hasattr(threads, "__index__"):
+            raise TypeError(f"threads must be a whole number, or 0 for all, not {threads!r}")
         self._arguments = (device, threads)
         self._opened = (_forks, _core.Context(device, threads))
 
@@ -88,10 +92,12 @@ def quick_context(device: Device, threads: int, array: Any) -> Context:
     """The calling thread's own context, so that quick calls find threads and memory ready."""
     if isinstance(device, Context):
         return device
-    arguments = (device or _name_of(gpu_of(array)), threads)
+    arguments = (_name_of(gpu_of(array)) if device is None else device, threads)
     if arguments not in _quick.by_arguments:
         _quick.by_arguments[arguments] = Context(*arguments)
-    return _quick.by_arguments[arguments]
+    context = _quick.by_arguments[arguments]
+    # It is busy if this call comes from a progress callback.
+    return Context(*arguments) if context._native.is_busy else context
 
 
 def trim() -> None:
@@ -120,7 +126,7 @@ class Pipeline(Generic[OptionsT]):
         elif keywords:
             options = dataclasses.replace(options, **keywords)
         self._options = options
-        self._context = Context(device, threads) if isinstance(device, str) else device
+        self._context = device if isinstance(device, Context | None) else Context(device, threads)
         self._threads = threads
         self._plans: dict[tuple[int, int], Any] = {}
         if self._context is not None:

@@ -2,9 +2,16 @@
 
 from __future__ import annotations
 
+import copy
+import dataclasses
+import warnings
 from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any, Unpack
 
+import numpy as np
+
+from . import _core
+from ._arrays import plain
 from ._context import Device, Pipeline, Progress, quick_context
 from .options import ConvolveOptions, SubtractOptions
 from .records import Array, Convolved, KernelModel, MaskedImage, Subtraction
@@ -14,7 +21,30 @@ if TYPE_CHECKING:
 
 
 def _frame_of(frame: MaskedImage | Array) -> MaskedImage:
-    return frame if isinstance(frame, MaskedImage) else MaskedImage(frame)
+    if not isinstance(frame, MaskedImage):
+        return MaskedImage(frame)
+    # NumPy's usual integers are wider than any mask.
+    if isinstance(frame.mask, np.ndarray) and frame.mask.dtype in (np.int64, np.uint64):
+        narrow = frame.mask.astype(np.uint32)
+        if np.array_equal(narrow, frame.mask):
+            return dataclasses.replace(frame, mask=narrow)
+    return frame
+
+
+def _without_padding(frame: MaskedImage) -> MaskedImage:
+    image = frame.image
+    if frame.planes is not None or not isinstance(image, np.ndarray) or image.ndim != 2:
+        return frame
+    if all(side.all() for side in (image[:1], image[-1:], image[:, :1], image[:, -1:])):
+        return frame
+    blanked = plain(image).astype(np.float32, order="C")
+    zeros = _core.blank_padding(blanked)
+    if zeros == 0:
+        return frame
+    warnings.warn(f"{zeros} zeros that reach the border were taken as missing data.", stacklevel=3)
+    if image.dtype.kind in "iu":  # As floats they would not pass for saturated.
+        blanked[image == np.iinfo(image.dtype).max] = np.nan
+    return dataclasses.replace(frame, image=blanked)
 
 
 @ConvolveOptions.documents
@@ -32,7 +62,8 @@ class Convolver(Pipeline[ConvolveOptions]):
         threads: int = 0,
         **keywords: Unpack[ConvolveKeywords],
     ) -> None:
-        self._kernel = kernel if isinstance(kernel, KernelModel) else KernelModel.fixed(kernel)
+        model = kernel if isinstance(kernel, KernelModel) else KernelModel.fixed(kernel)
+        self._kernel = copy.deepcopy(model)  # It plans later, and again for each device.
         super().__init__(ConvolveOptions, options, keywords, device, threads)
 
     def _plan_arguments(self) -> tuple[Any, ...]:
@@ -67,20 +98,22 @@ class Subtractor(Pipeline[SubtractOptions]):
         template: MaskedImage | Array,
         *,
         keep_matched: bool = False,
+        blank_padding: bool = True,
         stamps: Iterable[tuple[float, float]] = (),
         progress: Progress = None,
     ) -> Subtraction:
         """Science minus the matched template. The frames are aligned by their origins.
 
         `keep_matched` also gives the convolved frame. `stamps` are (x, y) centres in the parent
-        frame, to use instead of searching.
+        frame, to use instead of searching. `blank_padding` takes runs of zeros that reach the
+        border of a NumPy image as missing data, unless its frame names `planes`.
         """
-        science = _frame_of(science)
+        science, template = _frame_of(science), _frame_of(template)
+        if blank_padding:
+            science, template = _without_padding(science), _without_padding(template)
         centres = [(float(x), float(y)) for x, y in stamps]
         plan = self._plan_for(science.image)
-        result: Subtraction = plan.run(
-            science, _frame_of(template), bool(keep_matched), centres, progress
-        )
+        result: Subtraction = plan.run(science, template, bool(keep_matched), centres, progress)
         return result
 
 
@@ -107,6 +140,7 @@ def subtract(
     options: SubtractOptions | None = None,
     *,
     keep_matched: bool = False,
+    blank_padding: bool = True,
     stamps: Iterable[tuple[float, float]] = (),
     progress: Progress = None,
     device: Device = None,
@@ -116,5 +150,10 @@ def subtract(
     """Subtracts one pair. See `Subtractor.run`."""
     context = quick_context(device, threads, _frame_of(science).image)
     return Subtractor(options, device=context, **keywords).run(
-        science, template, keep_matched=keep_matched, stamps=stamps, progress=progress
+        science,
+        template,
+        keep_matched=keep_matched,
+        blank_padding=blank_padding,
+        stamps=stamps,
+        progress=progress,
     )

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable
 from typing import TYPE_CHECKING, Unpack
 
+from ._arrays import as_mask
 from ._context import Device, Pipeline, Progress, SeriesPipeline, quick_context
 from .options import DicOptions, StrainOptions, TrackOptions
 from .records import (
@@ -25,6 +26,12 @@ if TYPE_CHECKING:
 Domain = Rectangle | Annulus | Polygon
 
 
+def _points_of(field: DicField) -> Array:
+    if not isinstance(field, DicField):
+        raise TypeError(f"field must be a DicField, not {type(field).__name__}")
+    return field.points
+
+
 @DicOptions.documents
 class Correlator(SeriesPipeline[DicOptions]):
     """The displacement of a speckled surface through a series of frames."""
@@ -43,7 +50,7 @@ class Correlator(SeriesPipeline[DicOptions]):
 
     def start(self, reference: Array, *, mask: Array = None, points: Array = None) -> None:
         """Begins a series. `mask` is 0 off the specimen; n x 2 `points` replace the grid."""
-        self._start(reference, mask, points)
+        self._start(reference, as_mask(mask), points)
 
     def run(self, frame: Array, *, progress: Progress = None) -> DicField:
         """The motion from the reference to the next frame."""
@@ -73,7 +80,7 @@ class StrainCalculator(Pipeline[StrainOptions]):
 
     def run(self, field: DicField) -> StrainField:
         """The strain at each of the field's points."""
-        result: StrainField = self._plan_for(field.points).run(field)
+        result: StrainField = self._plan_for(_points_of(field)).run(field)
         return result
 
 
@@ -137,7 +144,7 @@ def strain(
     **keywords: Unpack[StrainKeywords],
 ) -> StrainField:
     """The strain of one displacement field."""
-    context = quick_context(device, threads, field.points)
+    context = quick_context(device, threads, _points_of(field))
     return StrainCalculator(options, device=context, **keywords).run(field)
 
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Unpack
 
+from ._arrays import as_mask
 from ._context import Device, Pipeline, Progress, quick_context
 from .options import EdgeOptions
 from .records import Array, Edges
@@ -41,7 +42,7 @@ class EdgeDetector(Pipeline[EdgeOptions]):
         `mask` keeps the edgels whose nearest pixel is not zero. For a probability map,
         `orientation` is the normal's angle in radians.
         """
-        result: Edges = self._plan_for(image).run(image, mask, orientation, progress)
+        result: Edges = self._plan_for(image).run(image, as_mask(mask), orientation, progress)
         return result
 
     def group(self, edgels: Array, width: int, height: int) -> Edges:

@@ -19,19 +19,30 @@ def _encoded(path: Path) -> bytes:
 
 
 def read_image(path: Path, plane: int = 0) -> NDArray[Any]:
-    """A PNG, JPEG, TIFF, BMP, PGM, PPM or NumPy file, or one `plane` of a FITS image."""
+    """A PNG, JPEG, TIFF, BMP, PGM, PPM or NumPy file, or one `plane` of a FITS or TIFF stack."""
     image: NDArray[Any] = _core.read_image(_encoded(path), plane)
     return image
 
 
+def read_mask(path: Path) -> NDArray[Any]:
+    """An image as the program takes a mask: 0 where it is black or transparent, else 1."""
+    mask: NDArray[Any] = _core.read_mask(_encoded(path))
+    return mask
+
+
 def read_exposure(
-    path: Path, hdu: int | str = "", *, gain: float | None = None, read_noise: float | None = None
+    path: Path,
+    hdu: int | str = "",
+    *,
+    gain: float | None = None,
+    read_noise: float | None = None,
+    saturation: float | None = None,
 ) -> MaskedImage:
     """A FITS frame with its mask and variance. Without a variance it gets a model of one.
 
-    `gain`, in electrons per count, and `read_noise`, in electrons, override the header's.
+    `gain` (electrons per count), `read_noise` (electrons) and `saturation` override the header's.
     """
-    frame, messages = _core.read_exposure(_encoded(path), str(hdu), gain, read_noise)
+    frame, messages = _core.read_exposure(_encoded(path), str(hdu), gain, read_noise, saturation)
     for message in messages:
         warnings.warn(message, stacklevel=2)
     return frame

@@ -32,13 +32,14 @@ class Declaration(NamedTuple):
         return f"{self.name} : {self.allowed}, default {self.default!r}\n    {self.help}"
 
 
-def _text_of(value: Any) -> str:
+def text_of(value: Any, separator: str = ",") -> str:
+    """As the command line would take it: a list has commas, and a list within it colons."""
     if isinstance(value, str):
         return value
     if hasattr(value, "tolist"):
         value = value.tolist()
     if isinstance(value, Iterable):
-        return ",".join(map(_text_of, value))
+        return separator.join(text_of(item, ":") for item in value)
     return str(value).lower() if isinstance(value, bool) else str(value)
 
 
@@ -53,11 +54,12 @@ class Options:
             object.__setattr__(self, name, value)
 
     def texts(self) -> dict[str, str]:
-        """The values that are not the defaults, as the command line would take them."""
+        """The values that are not the defaults, for which None stands too."""
         return {
-            name: _text_of(value)
+            name: text_of(value)
             for name, default, _, _ in self.declarations
             if (value := getattr(self, name)) is not default
+            and value is not None
             and (type(value) is not type(default) or value != default)
         }
 
@@ -73,6 +75,7 @@ class Options:
         signature = inspect.signature(function)
         own = [one for one in signature.parameters.values() if one.kind != one.VAR_KEYWORD]
         keywords = inspect.signature(cls).parameters.values()
+        del function.__annotations__["keywords"]  # Its type exists only in the stub.
         function.__signature__ = signature.replace(parameters=[*own, *keywords])
         target.__doc__ = f"{inspect.cleandoc(target.__doc__ or '')}\n\n{cls.documentation()}"
         return target

@@ -5,6 +5,8 @@ from typing import Any, Literal, TypedDict, TypeVar
 
 _Documented = TypeVar("_Documented", bound=Callable[..., Any])
 
+def text_of(value: Any, separator: str = ",") -> str: ...
+
 @dataclass(frozen=True, kw_only=True)
 class Options:
     def texts(self) -> dict[str, str]: ...

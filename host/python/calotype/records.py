@@ -14,6 +14,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from . import _core
+from .options import text_of
 
 Array: TypeAlias = Any
 """A NumPy, CuPy or PyTorch array. A result is of the kind, and on the device, of its input."""
@@ -147,17 +148,19 @@ class KernelModel:
     @staticmethod
     def fixed(taps: ArrayLike) -> KernelModel:
         """The same height x width taps everywhere."""
-        return KernelModel(np.asarray(taps, np.float64)[np.newaxis], np.ones((1, 1)))
+        if np.ndim(taps) != 2:
+            raise ValueError(f"a kernel must be rows x columns, not of the shape {np.shape(taps)}")
+        return KernelModel(np.array(taps, np.float64)[np.newaxis], np.ones((1, 1)))
 
     @staticmethod
-    def gaussians(side: int, sigmas: str | float) -> KernelModel:
+    def gaussians(side: int, sigmas: str | ArrayLike) -> KernelModel:
         """A sum of Gaussians, each sigma or sigma:sigma:degrees, such as "2,0.5:4:45"."""
-        return _core.gaussian_kernel(side, str(sigmas))
+        return _core.gaussian_kernel(side, text_of(sigmas))
 
     @staticmethod
-    def alard_lupton(side: int, basis: str) -> KernelModel:
+    def alard_lupton(side: int, basis: str | ArrayLike) -> KernelModel:
         """Gaussians times polynomials, as sigma:degree pairs such as "0.7:4,1.5:2,3:2"."""
-        return _core.alard_lupton_kernel(side, basis)
+        return _core.alard_lupton_kernel(side, text_of(basis))
 
     def at(self, x: float, y: float) -> Doubles:
         """The taps at one position, not normalised."""
