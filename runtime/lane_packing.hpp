@@ -3,8 +3,7 @@
 
 #include "runtime/lanes.hpp"
 
-namespace calotype {
-inline namespace CALOTYPE_TWIN_PROFILE {
+namespace calotype::inline CALOTYPE_TWIN_PROFILE {
 
 /// For each mask, the lanes that are set.
 template <int Count>
@@ -38,5 +37,4 @@ CALOTYPE_SHARED int store_kept(Lanes<T> values, LaneMask<T> kept, T* target) {
   return __builtin_popcount(ballot(kept));
 }
 
-}  // namespace CALOTYPE_TWIN_PROFILE
-}  // namespace calotype
+}  // namespace calotype::inline CALOTYPE_TWIN_PROFILE

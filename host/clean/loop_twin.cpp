@@ -114,8 +114,7 @@ void subtract_term(const CrossTerm& term, const Segment& source, float flux, con
 }
 
 template <Profile profile>
-Pick best_entry(const ComponentLoop& shared, int share, int shares) {
-  const ComponentLoop loop = shared;
+Pick best_entry(const ComponentLoop& loop, int share, int shares) {
   const auto scores_at = [&](int entry) __attribute__((always_inline)) {
     Scores sum = Scores::load(loop.values + entry);
     for (std::int64_t channel = 1; channel < loop.channels; ++channel)

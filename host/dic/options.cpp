@@ -30,7 +30,7 @@ std::vector<Option> describe(DicOptions& options) {
       {"reference",
        options.reference,
        {"auto", "first", "previous"},
-       "image to match with; automatic moves on when the match decays"},
+       "image to match with; auto moves on when the match decays"},
       {"engine",
        options.engine,
        {"auto", "exact", "shared"},

@@ -9,8 +9,9 @@ namespace {
 
 /// Without the empty cells that spreadsheets pad rows with.
 std::size_t width_of(const Cells& cells) {
-  const auto is_filled = [](const std::string& cell) { return !cell.empty(); };
-  return cells.rend() - std::find_if(cells.rbegin(), cells.rend(), is_filled);
+  std::size_t width = cells.size();
+  while (width > 0 && cells[width - 1].empty()) --width;
+  return width;
 }
 
 }  // namespace

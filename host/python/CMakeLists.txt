@@ -5,7 +5,8 @@ nanobind_build_library(nanobind-static AS_SYSINCLUDE)
 target_compile_options(nanobind-static PRIVATE -w $<$<CONFIG:Release>:-O1>)
 
 nanobind_add_module(calotype_python NB_DOMAIN calotype NB_SUPPRESS_WARNINGS NOMINSIZE
-  call.cpp clean.cpp convolve.cpp dic.cpp edges.cpp gpu_stream.cpp interpreter_exit.cpp lines.cpp module.cpp)
+  call.cpp clean.cpp convolve.cpp dic.cpp edges.cpp gpu_stream.cpp interpreter_exit.cpp
+  lines.cpp module.cpp)
 target_compile_options(calotype_python PRIVATE $<$<CONFIG:Release>:-O1>)
 target_link_libraries(calotype_python PRIVATE calotype calotype_io calotype_internal)
 target_include_directories(calotype_python SYSTEM PRIVATE

@@ -243,7 +243,7 @@ class DicOptions(Options):
     min_zncc: float = 0.9
     'least correlation of a valid point (a number from 0.5 to 1)'
     reference: Literal['auto', 'first', 'previous'] = 'auto'
-    'image to match with; automatic moves on when the match decays (one of auto, first, previous)'
+    'image to match with; auto moves on when the match decays (one of auto, first, previous)'
     engine: Literal['auto', 'exact', 'shared'] = 'auto'
     'solve each subset alone, or warp the frame once for all (one of auto, exact, shared)'
 
