@@ -33,7 +33,7 @@ cv::Mat stretched_grey(const View& image, double white) {
     }
   });
   const cv::Mat finite = cv::abs(grey) <= std::numeric_limits<float>::max();
-  cv::Mat stretched = cv::Mat::zeros(grey.size(), CV_8U);
+  cv::Mat stretched(grey.size(), CV_8U, cv::Scalar(0));
   cv::normalize(grey, stretched, 0, white, cv::NORM_MINMAX, CV_8U, finite);
   return stretched;
 }

@@ -13,5 +13,7 @@ separate_arguments(flags UNIX_COMMAND "${CMAKE_CXX_FLAGS} ${CMAKE_EXE_LINKER_FLA
 
 add_test(NAME Docs.pages COMMAND ${check} pages ${program})
 add_test(NAME Docs.commands COMMAND ${check} commands ${program})
+# Open MPI leaks.
+set_tests_properties(Docs.commands PROPERTIES ENVIRONMENT LSAN_OPTIONS=detect_leaks=0)
 add_test(NAME Docs.cpp
   COMMAND ${check} cpp ${program} ${CMAKE_CXX_COMPILER} ${flags} ${archives} -pthread -ldl -lrt)

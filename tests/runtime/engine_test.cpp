@@ -22,7 +22,7 @@ using enum Error::Kind;
 TEST(ThreadPool, RunsEachTaskOnceAndNeverTwoOnOneWorker) {
   ThreadPool pool(5);
   for (int count = 0; count < 300; ++count) {
-    std::vector<int> runs(count);
+    std::vector<std::atomic<int>> runs(count);
     std::array<std::atomic<int>, 5> running{};
     std::atomic<int> clashes = 0;
     pool.parallel_for(count, [&](std::int64_t index, int worker) {
@@ -30,7 +30,7 @@ TEST(ThreadPool, RunsEachTaskOnceAndNeverTwoOnOneWorker) {
       pool.parallel_for(3, [&](std::int64_t, int) { ++runs[index]; });
       --running.at(worker);
     });
-    ASSERT_EQ(std::ranges::count(runs, 3), count);
+    ASSERT_EQ(std::ranges::count_if(runs, [](const auto& times) { return times == 3; }), count);
     ASSERT_EQ(clashes, 0);
   }
 }

@@ -29,6 +29,9 @@ constexpr std::int64_t piece_bytes = 128 << 10;
 class Handle {
  public:
   Handle(const InputFile& input, const Hdu& hdu) : input_(input), index_(hdu.index) {
+    // CFITSIO sets itself up at first use, behind a flag that it reads without its lock.
+    static const int set_up = fits_init_cfitsio() != 0 ? MEMORY_ALLOCATION : fits_init_randoms();
+    check(set_up, "the header");
     // By descriptor: it is then the file that was vetted, and unpacked if need be.
     const std::string name = fmt::format("/proc/self/fd/{}", fileno(input.stream()));
     fitsfile* opened = nullptr;
@@ -36,7 +39,6 @@ class Handle {
     fits_open_diskfile(&opened, name.c_str(), READONLY, &status);
     file_.reset(opened);
     check(status, "the header");
-    check(fits_init_randoms(), "the tiles");
     call("the header", ffmahd, hdu.index + 1, nullptr);
   }
 
