@@ -39,7 +39,8 @@ class Faults : public SmallJobs, public ::testing::WithParamInterface<std::strin
 };
 
 TEST_P(Faults, AFullDiskLeavesNoHalfFileAndLosesNoEarlierOne) {
-  expect_failure(words, 1, "cannot write", fmt::format("ulimit -f {};", half_of_largest / 512));
+  expect_failure(words, 1, "cannot write",
+                 fmt::format("prlimit --pid $$ --fsize={};", half_of_largest));
   expect_only_earlier_or_whole_files(results());
 }
 
