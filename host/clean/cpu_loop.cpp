@@ -39,6 +39,11 @@ struct alignas(64) Share {
   Pick best = {};
 };
 
+/// The first of equal scores wins.
+Pick better_of(Pick a, Pick b) {
+  return a.score > b.score || (a.score == b.score && a.entry < b.entry) ? a : b;
+}
+
 std::vector<Share> deal(const ComponentLoop& loop, int count) {
   std::vector<Share> shares(count, Share{std::vector<Columns>(loop.scales)});
   for (int entry = 0; entry < loop.entries; entry += Segment::points) {

@@ -31,6 +31,11 @@ CALOTYPE_SHARED hn::Vec<Tag> load_every(const float* first) {
   }
 }
 
+CALOTYPE_SHARED void subtract_from(float* values, float flux, hn::Vec<Tag> response) {
+  hn::StoreU(hn::NegMulAdd(hn::Set(Tag{}, flux), response, hn::LoadU(Tag{}, values)), Tag{},
+             values);
+}
+
 /// A `Step` of 0 stands for any `step`. Nearly every response misses the cache, so it is asked for
 /// well before its use.
 template <int Step>
@@ -50,7 +55,6 @@ void subtract_hits(const float* term, const Hits& hits, std::ptrdiff_t step, flo
     if (hit + ahead < hits.count) prefetch(hit + ahead);
     for (int lane = 0; lane < points; lane += lanes) {
       const float* const first = term + hits.offsets[hit] + lane * step;
-      float* const value = values + hits.entries[hit] + lane;
       hn::Vec<Tag> response;
       if constexpr (Step > 0) {
         response = load_every<Step>(first);
@@ -59,8 +63,7 @@ void subtract_hits(const float* term, const Hits& hits, std::ptrdiff_t step, flo
         response = hn::GatherIndex(Tag{}, first,
                                    hn::Mul(hn::Iota(tag, 0), hn::Set(tag, static_cast<int>(step))));
       }
-      hn::StoreU(hn::NegMulAdd(hn::Set(Tag{}, flux), response, hn::LoadU(Tag{}, value)), Tag{},
-                 value);
+      subtract_from(values + hits.entries[hit] + lane, flux, response);
     }
   }
 }
@@ -73,11 +76,8 @@ void subtract_pointwise(const CrossTerm& term, const Segment& source, float flux
     responses[point] =
         term.at(run.x[index] + (point << run.shift) - source.x, run.y[index] - source.y);
   }
-  Hits one;
-  one.count = 1;
-  one.offsets[0] = 0;
-  one.entries[0] = run.entry[index];
-  subtract_hits<1>(responses, one, 1, flux, values);
+  for (int lane = 0; lane < points; lane += lanes)
+    subtract_from(values + run.entry[index] + lane, flux, load_every<1>(responses + lane));
 }
 
 }  // namespace
@@ -101,7 +101,7 @@ void subtract_term(const CrossTerm& term, const Segment& source, float flux, con
       store_kept(select(within, row, 0) * term.pitch + column, within, hits.offsets + hits.count);
       hits.count += store_kept(Indices::load(run.entry + at), within, hits.entries + hits.count);
       for (std::uint32_t edge = ballot(touches && !within); edge != 0; edge &= edge - 1) {
-        subtract_pointwise(term, source, flux, run, at + __builtin_ctz(edge), values);
+        subtract_pointwise(term, source, flux, run, at + lowest_bit(edge), values);
       }
     }
     const auto subtract = step == 1   ? subtract_hits<1>
@@ -137,7 +137,7 @@ Pick best_entry(const ComponentLoop& loop, int share, int shares) {
   int first = loop.entries;
   each_vector(best.entry, [&](int entry) {
     const std::uint32_t equal = ballot(scores_at(entry) == best.score);
-    if (equal != 0) first = min(first, entry + __builtin_ctz(equal));
+    if (equal != 0) first = min(first, entry + lowest_bit(equal));
   });
   return {first, best.score};
 }

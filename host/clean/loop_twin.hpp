@@ -22,11 +22,6 @@ struct SegmentRun {
 /// Shares are dealt in blocks of so many entries, since neighbours in the list cost alike.
 inline constexpr int block_entries = 64 * Segment::points;
 
-/// The first of equal scores wins.
-CALOTYPE_SHARED Pick better_of(Pick a, Pick b) {
-  return a.score > b.score || (a.score == b.score && a.entry < b.entry) ? a : b;
-}
-
 /// values -= flux * term, centred on the source.
 template <Profile profile>
 void subtract_term(const CrossTerm& term, const Segment& source, float flux, const SegmentRun& run,

@@ -30,7 +30,7 @@ Point2 Course::centre() const {
 std::optional<Motion> Course::guess(const Motion& given, Point2 middle) const {
   if (lost_) return {};
   if (!last_) return given.moved(centre().x - middle.x, centre().y - middle.y);
-  if (!has_fixed_reference()) return last_;
+  if (!has_fixed_reference(*options_)) return last_;
   // 2 p(n-1) - p(n-2), as maps of the plane: exact for a steady turn.
   return within_model(model(), compose(compose(*last_, before_last_.inverse()), *last_));
 }
@@ -70,16 +70,16 @@ void Course::advance(const SectorFit& fit, double angle, bool matched) {
   shown_motion_ = valid ? std::optional(motion) : std::nullopt;
   if (!valid) {
     ++frames_since_;
-    lost_ = lost_ || (is_lagrangian() && matched);
+    lost_ = lost_ || (is_lagrangian(*options_) && matched);
     return;
   }
   before_last_ = last_.value_or(Motion::identity());
   last_ = motion;
   turn_rate_ = (angle - last_angle_) / std::exchange(frames_since_, 1);
   // Eulerian increments do not accumulate.
-  last_angle_ = has_fixed_reference() || is_lagrangian() ? angle : 0;
+  last_angle_ = has_fixed_reference(*options_) || is_lagrangian(*options_) ? angle : 0;
   last_zncc_ = fit.zncc;
-  if (!is_lagrangian()) return;
+  if (!is_lagrangian(*options_)) return;
   const bool strict = options_->description == TrackOptions::Description::strict_lagrangian;
   placement_ =
       chain(placement_,

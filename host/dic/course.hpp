@@ -7,6 +7,13 @@
 
 namespace calotype::dic {
 
+inline bool is_lagrangian(const TrackOptions& options) {
+  return options.description != TrackOptions::Description::eulerian;
+}
+inline bool has_fixed_reference(const TrackOptions& options) {
+  return options.reference == TrackOptions::Reference::first;
+}
+
 /// The nearest motion that the model allows.
 Motion within_model(const MotionModel& model, const Motion& motion);
 
@@ -37,10 +44,6 @@ class Course {
 
  private:
   MotionModel model() const { return {options_->model}; }
-  bool is_lagrangian() const {
-    return options_->description != TrackOptions::Description::eulerian;
-  }
-  bool has_fixed_reference() const { return options_->reference == TrackOptions::Reference::first; }
 
   const TrackOptions* options_;
   Sector pixels_;

@@ -105,8 +105,6 @@ class Tracker::Plan {
   }
 
  private:
-  bool is_lagrangian() const { return options_.description != TrackOptions::Description::eulerian; }
-
   void add_sectors(const Domain& domain, std::size_t number) {
     std::vector<Sector> sectors = sectors_of(domain, width_, height_);
     if (!lies_within(domain, width_, height_)) {
@@ -132,11 +130,14 @@ class Tracker::Plan {
   void place_sectors() {
     std::vector<Sector> sectors(courses_.size());
     std::vector<Point2> centres(courses_.size());
-    engine_.threads().parallel_for(std::ssize(courses_), [&](std::int64_t index, int) {
-      const Course& course = courses_[index];
-      centres[index] = course.centre();
-      sectors[index] = fitter_ ? course.pixels_now(width_, height_) : course.first_pixels();
-    });
+    std::ranges::transform(courses_, centres.begin(), &Course::centre);
+    if (fitter_) {
+      engine_.threads().parallel_for(std::ssize(courses_), [&](std::int64_t index, int) {
+        sectors[index] = courses_[index].pixels_now(width_, height_);
+      });
+    } else {
+      std::ranges::transform(courses_, sectors.begin(), &Course::first_pixels);
+    }
     fitter_.emplace(engine_, options_, std::move(sectors), centres);
   }
 
@@ -219,9 +220,9 @@ class Tracker::Plan {
       courses_[sector].advance(fits[sector], result.sectors[sector].deformed.angle,
                                frame != nullptr);
     }
-    if (frame == nullptr || options_.reference == TrackOptions::Reference::first) return;
+    if (frame == nullptr || has_fixed_reference(options_)) return;
     take_reference(std::move(*frame));
-    if (is_lagrangian()) place_sectors();
+    if (is_lagrangian(options_)) place_sectors();
   }
 
   Context context_;

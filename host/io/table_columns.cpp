@@ -20,12 +20,15 @@ TableColumns::TableColumns(const TableRows& rows, std::vector<Names> spellings)
     : rows_(rows), spellings_(std::move(spellings)) {}
 
 std::optional<TableColumns::Header> TableColumns::header_in(const Cells& cells) const {
+  const auto place_of = [&](std::string_view name) -> std::size_t {
+    return std::ranges::find(cells, name) - cells.begin();
+  };
+  const auto is_there = [&](std::string_view name) { return place_of(name) < cells.size(); };
   for (const Names& names : spellings_) {
+    if (!std::ranges::all_of(names, is_there)) continue;
     Header header{std::vector<std::size_t>(names.size()), width_of(cells)};
-    std::ranges::transform(names, header.places.begin(), [&](std::string_view name) {
-      return std::ranges::find(cells, name) - cells.begin();
-    });
-    if (std::ranges::max(header.places) < cells.size()) return header;
+    std::ranges::transform(names, header.places.begin(), place_of);
+    return header;
   }
   return {};
 }

@@ -122,7 +122,7 @@ class Fitter {
     };
     warn_if_lowered("kernel", kernel_degree_, degrees_.kernel);
     warn_if_lowered("background", background_degree_, degrees_.background);
-    if (used_.size() < 3) {
+    if (used_.size() < least_stamps) {
       report.warnings.push_back(fmt::format(
           "The fit rests on {} of the stamps alone, so nothing checks it; {} had bad pixels.",
           used_.size(), with_bad_pixels_));

@@ -10,8 +10,6 @@
 namespace calotype::convolve {
 namespace {
 
-/// With fewer there is no majority.
-constexpr std::size_t least_stamps = 3;
 /// No frame is flat, nor any kernel true, to much better than this share of a source.
 constexpr double least_systematic = 0.005;
 /// A stamp that scores under this many times the typical one does the fit more good than harm.

@@ -8,6 +8,9 @@
 
 namespace calotype::convolve {
 
+/// With fewer there is no majority.
+inline constexpr std::size_t least_stamps = 3;
+
 /// Variable stars, by each stamp's own flux ratio.
 std::vector<bool> flux_outliers(const std::vector<StampEquations::Estimate>& ratios, double sigmas);
 
