@@ -17,6 +17,9 @@ namespace calotype::python {
 /// Marks an argument that may be None.
 inline const auto or_none = nb::arg().none();
 
+/// The attribute of that name, which must be a literal: its Python string is made once.
+nb::object attribute(nb::handle object, const char* name);
+
 /// A class of calotype.records.
 nb::object record_class(const char* name);
 
@@ -31,7 +34,7 @@ void require_record(nb::handle object, const char* name, const char* what);
 
 template <class T>
 T field(nb::handle record, const char* name) {
-  const nb::object held = record.attr(name);
+  const nb::object held = attribute(record, name);
   T value{};
   if (!nb::try_cast(held, value)) {
     throw nb::type_error((std::string(name) + " cannot be " + nb::repr(held).c_str()).c_str());

@@ -80,12 +80,14 @@ View view_of(nb::handle capsule) {
 struct Exported {
   Array array;
   std::shared_ptr<GpuStream> stream;  ///< Null for a host array.
-  std::shared_ptr<void> consumer_owner = {};
-
-  nb::object capsule(std::optional<std::intptr_t> consumer) const {
-    constexpr std::intptr_t legacy_stream = 1;
-    DLManagedTensor* tensor = to_dlpack(
-        stream ? stream->lend(array, consumer.value_or(legacy_stream), consumer_owner) : array);
+  /// `owner` keeps the consumer's stream alive: it is asked about its work when the result is
+  /// dropped.
+  nb::object capsule(std::optional<std::intptr_t> consumer, nb::object owner) const {
+    std::shared_ptr<void> consumer_owner = owner.is_none() ? nullptr : share(std::move(owner));
+    DLManagedTensor* tensor =
+        to_dlpack(stream ? stream->lend(array, consumer.value_or(GpuStream::legacy),
+                                        std::move(consumer_owner))
+                         : array);
     return nb::steal(PyCapsule_New(tensor, "dltensor", [](PyObject* self) {
       if (PyCapsule_IsValid(self, "dltensor") == 0) return;  // A consumer has taken it over.
       auto* unused = static_cast<DLManagedTensor*>(PyCapsule_GetPointer(self, "dltensor"));
@@ -97,8 +99,7 @@ struct Exported {
 void bind_exported(nb::module_& module) {
   nb::class_<Exported>(module, "Exported")
       .def_prop_ro("gpu", [](const Exported& self) { return self.array.location().gpu; })
-      .def("keep_alive", [](Exported& self,
-                            nb::object stream) { self.consumer_owner = share(std::move(stream)); })
+      .def("capsule", &Exported::capsule, nb::arg().none(), nb::arg().none())
       .def("__dlpack_device__",
            [](const Exported& self) {
              const int gpu = self.array.location().gpu;
@@ -107,7 +108,7 @@ void bind_exported(nb::module_& module) {
       .def(
           "__dlpack__",
           [](const Exported& self, std::optional<std::intptr_t> stream, const nb::kwargs&) {
-            return self.capsule(stream);
+            return self.capsule(stream, nb::none());
           },
           "stream"_a = nb::none(), "hints"_a);
 }
@@ -137,16 +138,13 @@ Call::Call(SharedContext& shared, nb::handle progress)
     const nb::gil_scoped_release released;
     turn_.lock();
   }
-  if (shared.stream) shared.stream->take_back();
   shared.caller = std::this_thread::get_id();
 }
 
 Call::~Call() {
   try {
-    if (shared_.stream) {
-      shared_.stream->release_finished();
-      if (has_gpu_input_) shared_.stream->hold(share(std::move(inputs_)));
-    }
+    if (shared_.stream)
+      shared_.stream->end_call(has_gpu_input_ ? share(std::move(inputs_)) : nullptr);
   } catch (const Error&) {  // NOLINT(bugprone-empty-catch): the next call reports a failed device
   }
   shared_.dropped_plans.clear();

@@ -58,14 +58,15 @@ class Call {
   template <class Work>
   auto run(const Work& work) {
     std::optional<decltype(work())> result;
+    if (shared_.stream) shared_.stream->before_run();
     try {
       const nb::gil_scoped_release released;
       result.emplace(work());
-    } catch (const Error&) {
-      if (!raised_) throw;
+    } catch (const std::exception&) {
+      if (!raised_) raised_ = std::current_exception();
     }
-    if (raised_) std::rethrow_exception(raised_);
-    if (shared_.stream) shared_.stream->note_new_work();
+    if (shared_.stream) shared_.stream->after_run();
+    if (!result || raised_) std::rethrow_exception(raised_);
     return std::move(*result);
   }
 

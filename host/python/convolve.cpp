@@ -13,10 +13,10 @@ namespace calotype::python {
 namespace {
 
 MaskedView frame_of(Call& call, nb::handle frame) {
-  MaskedView view{call.view(frame.attr("image")), call.view(frame.attr("variance")),
-                  call.view(frame.attr("mask")), field<std::int64_t>(frame, "x0"),
+  MaskedView view{call.view(attribute(frame, "image")), call.view(attribute(frame, "variance")),
+                  call.view(attribute(frame, "mask")), field<std::int64_t>(frame, "x0"),
                   field<std::int64_t>(frame, "y0")};
-  if (const nb::object planes = frame.attr("planes"); !planes.is_none()) {
+  if (const nb::object planes = attribute(frame, "planes"); !planes.is_none()) {
     view.planes = {};
     for (const auto [name, bit] : nb::cast<nb::dict>(planes)) {
       view.planes.define(nb::cast<std::string_view>(name), nb::cast<int>(bit));
@@ -25,12 +25,19 @@ MaskedView frame_of(Call& call, nb::handle frame) {
   return view;
 }
 
-nb::dict planes_to_python(const MaskPlanes& planes) {
-  nb::dict bits;
-  for (int bit = 0; bit < MaskPlanes::max_bits; ++bit) {
-    if (!planes.name(bit).empty()) bits[planes.name(bit).c_str()] = bit;
+/// A series of frames has one set of planes, and a copy of a dict needs no new strings.
+nb::object planes_to_python(const MaskPlanes& planes) {
+  static MaskPlanes last_planes;
+  static nb::handle last_bits = nb::dict().release();
+  if (planes != last_planes) {
+    nb::dict bits;
+    for (int bit = 0; bit < MaskPlanes::max_bits; ++bit) {
+      if (!planes.name(bit).empty()) bits[planes.name(bit).c_str()] = bit;
+    }
+    std::exchange(last_bits, bits.release()).dec_ref();
+    last_planes = planes;
   }
-  return bits;
+  return nb::steal(PyDict_Copy(last_bits.ptr()));
 }
 
 template <class... More>
@@ -120,8 +127,7 @@ nb::tuple read_exposure(const nb::bytes& path, const std::string& hdu, std::opti
   });
   return nb::make_tuple(
       record("MaskedImage", to_numpy(frame.image), to_numpy(frame.variance), to_numpy(frame.mask),
-             frame.x0, frame.y0,
-             frame.names_planes ? nb::object(planes_to_python(frame.planes)) : nb::none()),
+             frame.x0, frame.y0, frame.names_planes ? planes_to_python(frame.planes) : nb::none()),
       frame.warnings);
 }
 

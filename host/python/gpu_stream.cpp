@@ -1,6 +1,8 @@
 #include "host/python/gpu_stream.hpp"
 
+#include <algorithm>
 #include <bit>
+#include <utility>
 
 #include "calotype/error.hpp"
 
@@ -25,7 +27,7 @@ std::intptr_t GpuStream::handle() const {
 }
 
 Array GpuStream::lend(const Array& result, std::intptr_t consumer, Owner consumer_owner) {
-  if (consumer != follower_) order(handle(), consumer);
+  if (consumer != follower_ && needs_event(consumer)) wait(consumer, end_of_run());
   follower_ = consumer;
   const auto drop = [self = shared_from_this()](Loan* loan) {
     const std::unique_ptr<Loan> owned(loan);
@@ -35,43 +37,54 @@ Array GpuStream::lend(const Array& result, std::intptr_t consumer, Owner consume
   return {result, Owner(new Loan{result.owner(), consumer, std::move(consumer_owner)}, drop)};
 }
 
-void GpuStream::take_back() {
+void GpuStream::before_run() {
   std::vector<Loan> loans;
   {
     const std::scoped_lock lock(dropped_mutex_);
     loans.swap(dropped_);
   }
-  for (std::size_t index = 0; index < loans.size(); ++index) {
-    const std::intptr_t consumer = loans[index].consumer;
-    if (index == 0 || consumer != loans[index - 1].consumer) follow(consumer);
+  for (const Loan& loan : loans) follow(loan.consumer);
+  std::vector<std::intptr_t> others = std::exchange(awaited_, {});
+  std::ranges::sort(others);
+  others.erase(std::ranges::unique(others).begin(), others.end());
+  for (const std::intptr_t other : others) {
+    if (!needs_event(other)) continue;
+    if (!ordering_event_) ordering_event_ = make_event();
+    record(ordering_event_, other);
+    wait(handle(), ordering_event_);
   }
 }
 
-void GpuStream::hold(Owner inputs) {
-  Owner event = spare_event_ ? std::move(spare_event_) : make_event();
-  record(event, handle());
-  held_.push_back({std::move(event), std::move(inputs)});
+void GpuStream::after_run() {
+  follower_ = handle();
+  if (end_of_run_.use_count() == 1) spare_event_ = end_of_run_;
+  end_of_run_.reset();
 }
 
-void GpuStream::release_finished() {
+void GpuStream::end_call(Owner inputs) {
+  awaited_.clear();
   while (!held_.empty() && has_passed(held_.front().event)) {
     spare_event_ = std::move(held_.front().event);
     held_.pop_front();
   }
+  if (inputs) held_.push_back({end_of_run(), std::move(inputs)});
+}
+
+bool GpuStream::needs_event(std::intptr_t other) const {
+  constexpr std::intptr_t unordered = -1;
+  // A context's own stream is a blocking one, which CUDA itself orders with the legacy stream.
+  return other != handle() && other != legacy && other != unordered;
+}
+
+const GpuStream::Owner& GpuStream::end_of_run() {
+  if (!end_of_run_) {
+    end_of_run_ = spare_event_ ? std::move(spare_event_) : make_event();
+    record(end_of_run_, handle());
+  }
+  return end_of_run_;
 }
 
 #if CALOTYPE_HAS_CUDA
-
-// DLPack's 1 and 2 are also CUDA's handles for the legacy and the per-thread default stream.
-void GpuStream::order(std::intptr_t earlier, std::intptr_t later) {
-  constexpr std::intptr_t unordered = -1;
-  if (earlier == later || earlier == unordered || later == unordered) return;
-  if (!ordering_event_) ordering_event_ = make_event();
-  record(ordering_event_, earlier);
-  const Engine::Scope scope(context_.engine());
-  auto* const event = static_cast<cudaEvent_t>(ordering_event_.get());
-  check_cuda(cudaStreamWaitEvent(std::bit_cast<cudaStream_t>(later), event), "ordering streams");
-}
 
 GpuStream::Owner GpuStream::make_event() const {
   const Engine::Scope scope(context_.engine());
@@ -86,11 +99,19 @@ GpuStream::Owner GpuStream::make_event() const {
           }};
 }
 
+// DLPack's 2 is also CUDA's handle for the per-thread default stream.
 void GpuStream::record(const Owner& event, std::intptr_t stream) const {
   const Engine::Scope scope(context_.engine());
   check_cuda(
       cudaEventRecord(static_cast<cudaEvent_t>(event.get()), std::bit_cast<cudaStream_t>(stream)),
       "recording an event");
+}
+
+void GpuStream::wait(std::intptr_t stream, const Owner& event) const {
+  const Engine::Scope scope(context_.engine());
+  check_cuda(cudaStreamWaitEvent(std::bit_cast<cudaStream_t>(stream),
+                                 static_cast<cudaEvent_t>(event.get())),
+             "ordering streams");
 }
 
 bool GpuStream::has_passed(const Owner& event) const {
@@ -100,7 +121,7 @@ bool GpuStream::has_passed(const Owner& event) const {
 
 #else
 
-void GpuStream::order(std::intptr_t, std::intptr_t) {}
+void GpuStream::wait(std::intptr_t, const Owner&) const {}
 GpuStream::Owner GpuStream::make_event() const { return {}; }
 void GpuStream::record(const Owner&, std::intptr_t) const {}
 bool GpuStream::has_passed(const Owner&) const { return true; }

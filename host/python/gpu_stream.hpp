@@ -16,6 +16,7 @@ namespace calotype::python {
 class GpuStream : public std::enable_shared_from_this<GpuStream> {
  public:
   using Owner = std::shared_ptr<void>;
+  static constexpr std::intptr_t legacy = 1;
 
   explicit GpuStream(Context context) : context_(std::move(context)) {}
   GpuStream(const GpuStream&) = delete;
@@ -24,19 +25,17 @@ class GpuStream : public std::enable_shared_from_this<GpuStream> {
 
   int gpu() const { return context_.device().location.gpu; }
   std::intptr_t handle() const;
-  /// Later work here comes after what is now queued on the `producer`.
-  void follow(std::intptr_t producer) { order(producer, handle()); }
-  /// After a run: no other stream follows its work yet.
-  void note_new_work() { follower_ = handle(); }
 
-  /// A result for work on the `consumer`. Once dropped, its memory waits for `take_back`.
+  /// The call's run comes after what the `producer` has queued by then.
+  void follow(std::intptr_t producer) { awaited_.push_back(producer); }
+  /// Follows the producers, and returns dropped results to the pool, behind the work that their
+  /// consumers have queued.
+  void before_run();
+  void after_run();
+  /// A result for work on the `consumer`. Once dropped, its memory waits for the next run.
   Array lend(const Array& result, std::intptr_t consumer, Owner consumer_owner);
-  /// Returns dropped results to the pool, behind the work that their consumers have queued.
-  void take_back();
-
-  /// Keeps inputs alive until the work now queued is done.
-  void hold(Owner inputs);
-  void release_finished();
+  /// Keeps the call's inputs, if any, alive until its run is done, and lets go of earlier ones.
+  void end_call(Owner inputs);
 
  private:
   struct Loan {
@@ -49,13 +48,17 @@ class GpuStream : public std::enable_shared_from_this<GpuStream> {
     Owner inputs;
   };
 
-  void order(std::intptr_t earlier, std::intptr_t later);
+  bool needs_event(std::intptr_t other) const;
+  const Owner& end_of_run();
   Owner make_event() const;
   void record(const Owner& event, std::intptr_t stream) const;
+  void wait(std::intptr_t stream, const Owner& event) const;
   bool has_passed(const Owner& event) const;
 
   Context context_;
   std::intptr_t follower_ = 0;  // The last consumer, so that a run's results share one wait.
+  std::vector<std::intptr_t> awaited_;
+  Owner end_of_run_;  // Recorded when it is first needed.
   Owner ordering_event_;
   Owner spare_event_;
   std::deque<Held> held_;

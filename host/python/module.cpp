@@ -1,6 +1,8 @@
 // calotype._core: errors, options, reports, image files, and the list of pipelines.
 #include <nanobind/stl/variant.h>
 
+#include <unordered_map>
+
 #include "host/io/fits/file.hpp"
 #include "host/io/image.hpp"
 #include "host/io/image_stack.hpp"
@@ -69,9 +71,16 @@ Array read_any_image(const std::filesystem::path& path, std::int64_t plane) {
 
 }  // namespace
 
+nb::object attribute(nb::handle object, const char* name) {
+  static std::unordered_map<const char*, nb::handle> strings;
+  nb::handle& string = strings[name];
+  if (!string.is_valid()) string = PyUnicode_InternFromString(name);
+  return object.attr(string);
+}
+
 nb::object record_class(const char* name) {
   static const nb::handle records = nb::module_::import_("calotype.records").release();
-  return records.attr(name);
+  return attribute(records, name);
 }
 
 void require_record(nb::handle object, const char* name, const char* what) {

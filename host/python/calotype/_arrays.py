@@ -17,6 +17,7 @@ HOST = -1
 _VERSION = (1, 0)
 _CUDA_DEVICES = (2, 13)  # DLPack's kDLCUDA and kDLCUDAManaged
 _LEGACY_STREAM = 1  # DLPack's name for CUDA's stream 0
+_UNORDERED = -1
 
 
 @cache
@@ -37,6 +38,8 @@ def gpu_of(array: Any) -> int:
     library = _library_of(type(array))  # type: ignore[arg-type]
     if library == "torch":
         return int(array.get_device())
+    if library == "cupy":
+        return int(array.data.device_id)
     if library == "numpy" or not hasattr(array, "__dlpack_device__"):
         return HOST
     device, index = array.__dlpack_device__()
@@ -88,6 +91,10 @@ def lend(array: Any, stream: GpuStream | None) -> object:
             ordered.follow(_torch_stream(gpu))
         return sys.modules["torch"].utils.dlpack.to_dlpack(array)
     order = {"stream": ordered.handle} if ordered else {}
+    if library == "cupy" and ordered:
+        # CuPy would make an event and a stream object for each array.
+        ordered.follow(sys.modules["cupy"].cuda.get_current_stream(gpu).ptr or _LEGACY_STREAM)
+        order["stream"] = _UNORDERED
     try:
         return array.__dlpack__(max_version=_VERSION, **order)
     except TypeError:  # Before DLPack 1.0
@@ -101,15 +108,13 @@ def lend_doubles(values: Any) -> object:
 
 def _adopt_torch(result: Exported) -> Any:
     stream = None if result.gpu == HOST else _torch_stream(result.gpu)
-    return sys.modules["torch"].from_dlpack(result.__dlpack__(stream=stream))
+    return sys.modules["torch"].from_dlpack(result.capsule(stream, None))
 
 
 def _adopt_cupy(result: Exported) -> Any:
     cupy = sys.modules["cupy"]
-    with cupy.cuda.Device(result.gpu):
-        # The stream is asked about its work when the result is dropped, so it must last as long.
-        result.keep_alive(cupy.cuda.get_current_stream())
-        return cupy.from_dlpack(result)
+    stream = cupy.cuda.get_current_stream(result.gpu)
+    return cupy.from_dlpack(result.capsule(stream.ptr or _LEGACY_STREAM, stream))
 
 
 _ADOPTERS = {"numpy": None, "torch": _adopt_torch, "cupy": _adopt_cupy}
