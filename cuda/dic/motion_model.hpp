@@ -33,16 +33,11 @@ struct MotionModel {
     CALOTYPE_FOR(k, 0, 6) p[k] = k < parameters() ? all[k] : 0;
   }
 
-  /// The derivative of the motion by parameter k, at `at`.
-  CALOTYPE_SHARED Motion derivative(int k, const Motion& at) const {
-    if (k >= parameters()) return Motion::identity();
-    if (model == Model::uvq && k == 2) {
-      const double sine = at.of[1][1];
-      const double cosine = 1 + at.of[0][1];
-      return {{{0, -sine, -cosine}, {0, cosine, -sine}}};
-    }
-    return Motion::from(
-        [&](int c, int term) { return k == (term == 0 ? c : 1 + 2 * c + term) ? 1.0 : 0.0; });
+  /// The derivative of a rigid motion by its angle.
+  CALOTYPE_SHARED static Motion turn_at(const Motion& at) {
+    const double sine = at.of[1][1];
+    const double cosine = 1 + at.of[0][1];
+    return {{{0, -sine, -cosine}, {0, cosine, -sine}}};
   }
 
   CALOTYPE_SHARED static double angle(const Motion& motion) {

@@ -25,9 +25,15 @@ struct SamplingWarp : WarpTeam {
     }
   }
 
-  template <class Visit>
-  __device__ static void each_in_row(int begin, int end, const Visit& visit) {
-    for (int x = begin + lane(); x < end; x += size) visit(x, static_cast<float>(x), true);
+  /// Here the whole block shares the pixels, which follow on from span to span.
+  template <class Span, class Visit>
+  __device__ static void each_in_spans(const Span* span, const Span* end, const Visit& visit) {
+    for (int offset = threadIdx.x;; offset += blockDim.x) {
+      for (; span != end && offset >= span->pixels(); ++span) offset -= span->pixels();
+      if (span == end) return;
+      const int x = span->begin + offset % span->width();
+      visit(x, span->y + offset / span->width(), static_cast<float>(x), true);
+    }
   }
 
   template <class Kernel, class Use>

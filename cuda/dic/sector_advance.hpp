@@ -7,11 +7,14 @@ namespace calotype::dic {
 
 class SectorAdvance {
  public:
-  CALOTYPE_SHARED SectorAdvance(const SectorJob& job, int sector)
-      : job_(job), shape_(job.shapes[sector]), state_(job.states[sector]) {}
+  CALOTYPE_SHARED SectorAdvance(const SectorJob& job, int sector, SectorState& state)
+      : job_(job), shape_(job.shapes[sector]), fit_(job.fits[sector]), state_(state) {}
 
   CALOTYPE_SHARED void begin() const {
-    if (state_.level < 0) return;
+    state_.level = -1;
+    if (fit_.status != TrackStatus::ok) return;
+    state_.accepted = fit_.motion;
+    state_.iterations = 0;
     // Sums about the sector's own grey level keep their digits.
     const int first = job_.pieces[shape_.first_piece[job_.finest_level]].first_span;
     const int spans = job_.pieces[shape_.end_piece[job_.finest_level] - 1].end_span - first;
@@ -20,12 +23,12 @@ class SectorAdvance {
       float sum = 0;
       CALOTYPE_FOR(k, 0, samples) {
         const Span& span = job_.spans[first + std::int64_t{spans} * k / samples];
-        const int x = span.begin + (span.end - span.begin) * (7 * k % samples) / samples;
-        sum += *job_.references[job_.finest_level].at(x, span.y, channel);
+        const int x = span.begin + span.width() * (7 * k % samples) / samples;
+        sum += *job_.references[job_.finest_level].at(x, span.y + span.rows * k / samples, channel);
       }
       state_.grey[channel] = sum / samples;
     }
-    enter_level(state_.level);
+    enter_level(job_.coarsest_level);
   }
 
   CALOTYPE_SHARED void run(TrialSums<double>& sums) const {
@@ -78,7 +81,7 @@ class SectorAdvance {
   /// A coarse level only helps the finer ones to their start, so its failure is not the sector's.
   CALOTYPE_SHARED void leave_level(TrackStatus status) const {
     if (state_.level == job_.finest_level) {
-      state_.status = status;
+      fit_ = {state_.accepted, status, state_.iterations, state_.chi, state_.zncc};
       state_.level = -1;
       return;
     }
@@ -112,21 +115,33 @@ class SectorAdvance {
                             : Motion::from([&](int c, int k) {
                                 return match.slope_grey(c, k) - pattern.slope_grey(c, k);
                               });
-    const Motion at = job_.forward ? state_.accepted : Motion::identity();
+    // The parameters of the affine model, of which the others take the first few.
+    const auto component = [](int k) { return k < 2 ? k : k / 2 - 1; };
+    const auto term = [](int k) { return k < 2 ? 0 : 1 + k % 2; };
     double matrix[6][6];
     CALOTYPE_FOR(row, 0, 6) {
-      const Motion along = job_.model.derivative(row, at);
-      const Motion bent = Motion::from([&](int c, int k) {
-        return dot(along,
-                   Motion::from([&](int d, int term) { return pattern.hessian(c, k, d, term); }));
-      });
-      step[row] = dot(along, pull);
-      CALOTYPE_FOR(column, 0, row + 1)
-      matrix[row][column] = dot(bent, job_.model.derivative(column, at));
-      if (row >= job_.model.parameters()) matrix[row][row] = 1;
+      step[row] = pull.of[component(row)][term(row)];
+      CALOTYPE_FOR(column, 0, row + 1) {
+        matrix[row][column] =
+            pattern.hessian(component(row), term(row), component(column), term(column));
+      }
     }
+    if (job_.model.model == TrackOptions::Model::uvq) {
+      const Motion turn = MotionModel::turn_at(job_.forward ? state_.accepted : Motion::identity());
+      const Motion bent = Motion::from([&](int c, int k) {
+        return dot(turn,
+                   Motion::from([&](int d, int other) { return pattern.hessian(c, k, d, other); }));
+      });
+      step[2] = dot(turn, pull);
+      matrix[2][0] = bent.of[0][0];
+      matrix[2][1] = bent.of[1][0];
+      matrix[2][2] = dot(bent, turn);
+    }
+    const int used = job_.model.parameters();
+    CALOTYPE_FOR(row, 0, 6) step[row] = row < used ? step[row] : 0;
     const Ldl<double, 6> factors([&](int row, int column) {
-      return matrix[row][column] * (row == column ? 1 + state_.damping : 1);
+      const double entry = row < used ? matrix[row][column] : row == column ? 1 : 0;
+      return row == column ? entry * (1 + state_.damping) : entry;
     });
     factors.solve(step);
     if (!check) return true;
@@ -169,6 +184,7 @@ class SectorAdvance {
 
   const SectorJob& job_;
   const SectorShape& shape_;
+  SectorFit& fit_;
   SectorState& state_;
 };
 

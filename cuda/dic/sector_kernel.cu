@@ -1,3 +1,5 @@
+// A block takes a sector through all the levels at which it is small. The blocks then share the
+// pieces of the larger ones, and meet twice in each trial.
 #include <cooperative_groups.h>
 
 #include "cuda/dic/sampling_warp.cuh"
@@ -10,55 +12,101 @@ namespace {
 
 constexpr int max_threads = 256;
 constexpr int sum_count = TrialSums<float>::count;
+constexpr int most_pieces_alone = 2;
 
-__device__ __noinline__ void sum_with_block(const SectorJob& job, int index) {
+/// Thread k gets sum k.
+__device__ __noinline__ float sum_with_block(const SectorJob& job, const SectorState& state,
+                                             int piece) {
   __shared__ float shares[max_threads / WarpTeam::size][sum_count];
-  const int warp = threadIdx.x / WarpTeam::size;
-  const int warps = blockDim.x / WarpTeam::size;
   with_method(job, [&]<class Kernel, class Forward>(Kernel, Forward) {
-    auto sums =
-        sum_piece<SamplingWarp, Kernel, Forward::value>(job, job.pieces[index], warp, warps);
+    auto sums = sum_piece<SamplingWarp, Kernel, Forward::value>(job, state, job.pieces[piece]);
     CALOTYPE_FOR(k, 0, sum_count) {
       const float share = WarpTeam::sum(sums[k]);
-      if (WarpTeam::lane() == 0) shares[warp][k] = share;
+      if (WarpTeam::lane() == 0) shares[threadIdx.x / WarpTeam::size][k] = share;
     }
   });
   __syncthreads();
-  if (threadIdx.x < sum_count) {
-    float total = 0;
-    for (int other = 0; other < warps; ++other) total += shares[other][threadIdx.x];
-    job.partial_sums[std::int64_t{index} * sum_count + threadIdx.x] = total;
+  float total = 0;
+  for (int warp = 0; threadIdx.x < sum_count && warp < blockDim.x / WarpTeam::size; ++warp) {
+    total += shares[warp][threadIdx.x];
+  }
+  __syncthreads();
+  return total;
+}
+
+/// Thread k gets sum k of the pieces that all blocks have summed.
+__device__ double total_with_block(const SectorJob& job, int first, int end) {
+  __shared__ double shares[max_threads];
+  const int groups = blockDim.x / sum_count;
+  const int group = threadIdx.x / sum_count;
+  if (group < groups)
+    shares[threadIdx.x] = total_of(job, threadIdx.x % sum_count, first + group, end, groups);
+  __syncthreads();
+  double total = 0;
+  for (int other = 0; group == 0 && other < groups; ++other)
+    total += shares[other * sum_count + threadIdx.x];
+  return total;
+}
+
+__device__ __noinline__ void advance_with_block(const SectorJob& job, int sector,
+                                                SectorState& state, double total) {
+  __shared__ TrialSums<double> sums;
+  if (threadIdx.x < sum_count) sums[threadIdx.x] = total;
+  __syncthreads();
+  if (threadIdx.x == 0) SectorAdvance(job, sector, state).run(sums);
+  __syncthreads();
+}
+
+__device__ void copy_with_block(const SectorState& source, SectorState& target) {
+  for (int word = threadIdx.x; word < sizeof(SectorState) / sizeof(int); word += blockDim.x) {
+    reinterpret_cast<int*>(&target)[word] = reinterpret_cast<const int*>(&source)[word];
   }
   __syncthreads();
 }
 
-/// Returns to the first thread whether the sector goes on.
-__device__ __noinline__ bool advance_with_block(const SectorJob& job, int sector) {
-  __shared__ TrialSums<double> sums;
-  if (threadIdx.x < sum_count) sums[threadIdx.x] = total_of(job, sector, threadIdx.x);
-  __syncthreads();
-  if (threadIdx.x == 0) SectorAdvance(job, sector).run(sums);
-  __syncthreads();
-  return job.states[sector].level >= 0;
+/// Takes a sector on until it is done or needs other blocks. Returns whether it does.
+__device__ bool take_on(const SectorJob& job, int sector, SectorState& kept, bool first_round) {
+  __shared__ SectorState state;
+  const SectorShape& shape = job.shapes[sector];
+  if (first_round) {
+    if (threadIdx.x == 0) SectorAdvance(job, sector, state).begin();
+    __syncthreads();
+  } else {
+    copy_with_block(kept, state);
+    advance_with_block(
+        job, sector, state,
+        total_with_block(job, shape.first_piece[state.level], shape.end_piece[state.level]));
+  }
+  int level = state.level;
+  for (; level >= 0 && shape.end_piece[level] - shape.first_piece[level] <= most_pieces_alone;
+       level = state.level) {
+    double total = 0;
+    for (int piece = shape.first_piece[level]; piece < shape.end_piece[level]; ++piece) {
+      total += sum_with_block(job, state, piece);
+    }
+    advance_with_block(job, sector, state, total);
+  }
+  copy_with_block(state, kept);
+  return level >= 0;
 }
 
 /// `busy` gets the last round that left a sector unfinished.
-__global__ void __launch_bounds__(max_threads)
-    solve_sectors(const __grid_constant__ SectorJob job, int* busy) {
+__global__ void __launch_bounds__(max_threads, 2)
+    solve_sectors(const __grid_constant__ SectorJob job, SectorState* states, volatile int* busy) {
   const cooperative_groups::grid_group grid = cooperative_groups::this_grid();
-  if (grid.thread_rank() == 0) *busy = 0;
-  for (int sector = grid.thread_rank(); sector < job.sector_count; sector += grid.size()) {
-    SectorAdvance(job, sector).begin();
-  }
-  grid.sync();
-  for (int round = 1; *static_cast<volatile int*>(busy) == round - 1; ++round) {
-    for (int piece = blockIdx.x; piece < job.piece_count; piece += gridDim.x) {
-      if (job.is_due(job.pieces[piece])) sum_with_block(job, piece);
+  for (int round = 1;; ++round) {
+    for (int sector = blockIdx.x; sector < job.sector_count; sector += gridDim.x) {
+      if (round > 1 && states[sector].level < 0) continue;
+      if (take_on(job, sector, states[sector], round == 1) && threadIdx.x == 0) *busy = round;
     }
     grid.sync();
-    for (int sector = blockIdx.x; sector < job.sector_count; sector += gridDim.x) {
-      if (job.states[sector].level < 0) continue;
-      if (advance_with_block(job, sector) && threadIdx.x == 0) atomicMax(busy, round);
+    if (*busy != round) return;
+    for (int index = blockIdx.x; index < job.piece_count; index += gridDim.x) {
+      const Piece& piece = job.pieces[index];
+      if (states[piece.sector].level != piece.level) continue;
+      const float sum = sum_with_block(job, states[piece.sector], index);
+      if (threadIdx.x < sum_count)
+        job.partial_sums[std::int64_t{index} * sum_count + threadIdx.x] = sum;
     }
     grid.sync();
   }
@@ -71,9 +119,13 @@ void launch_sectors(Gpu& device, int threads, const SectorJob& job) {
   check_cuda(cudaOccupancyMaxActiveBlocksPerMultiprocessor(&resident, solve_sectors, threads, 0),
              "sizing the sectors' solver");
   const int blocks = min(job.piece_count, resident * device.multiprocessors());
-  const std::shared_ptr<void> memory = device.device_pool().share(sizeof(int));
-  void* busy = memory.get();
-  void* arguments[] = {const_cast<SectorJob*>(&job), static_cast<void*>(&busy)};
+  const std::shared_ptr<void> memory =
+      device.device_pool().share(job.sector_count * sizeof(SectorState) + sizeof(int));
+  auto* states = static_cast<SectorState*>(memory.get());
+  void* busy = states + job.sector_count;
+  check_cuda(cudaMemsetAsync(busy, 0, sizeof(int), device.stream()), "clearing a flag");
+  void* arguments[] = {const_cast<SectorJob*>(&job), static_cast<void*>(&states),
+                       static_cast<void*>(&busy)};
   check_cuda(cudaLaunchCooperativeKernel(reinterpret_cast<void*>(solve_sectors), blocks, threads,
                                          arguments, 0, device.stream()),
              "starting the sectors' solver");

@@ -10,9 +10,13 @@ namespace calotype::dic {
 
 inline constexpr int most_levels = 11;
 
-/// The pixels of row y from `begin` up to `end`.
-struct Span {
+/// The pixels from `begin` up to `end` of some rows, the first of which is y.
+struct alignas(16) Span {
   int y, begin, end;
+  int rows = 1;
+
+  CALOTYPE_SHARED int width() const { return end - begin; }
+  CALOTYPE_SHARED int pixels() const { return rows * width(); }
 };
 
 struct Piece {
@@ -42,15 +46,23 @@ struct TrialSums {
   MatchSums<T, 1> match;
 };
 
+/// The solver takes those whose status is ok, and starts from their motion.
+struct SectorFit {
+  Motion motion = {};
+  TrackStatus status = TrackStatus::skipped;
+  int iterations = 0;
+  double chi = 0;
+  double zncc = 0;
+};
+
 struct SectorState {
-  /// Both in pixels of level 0. The host sets `accepted` to the guess, and `level` to the first.
+  /// Both in pixels of level 0.
   Motion accepted;
   Motion trial;
   /// -1 when it is done.
   int level;
   int level_iterations;
   int iterations;
-  TrackStatus status;
   double chi;
   double zncc;
 
@@ -71,7 +83,7 @@ struct SectorJob {
   const Piece* pieces;
   int piece_count;
   const SectorShape* shapes;
-  SectorState* states;
+  SectorFit* fits;
   int sector_count;
   /// (piece, TrialSums::count).
   float* partial_sums;
@@ -81,20 +93,17 @@ struct SectorJob {
   bool normalised;
   bool forward;
   int finest_level;
+  int coarsest_level;
   int iterations;
   double tolerance;
-
-  CALOTYPE_SHARED bool is_due(const Piece& piece) const {
-    return states[piece.sector].level == piece.level;
-  }
 };
 
-/// This Team's share of a piece's sums: the spans from `first`, in steps of `every`.
+/// Each member's share of a piece's sums.
 template <class Team, class Kernel, bool Forward>
-CALOTYPE_SHARED TrialSums<typename Team::Value> sum_piece(const SectorJob& job, const Piece& piece,
-                                                          int first, int every) {
+CALOTYPE_SHARED TrialSums<typename Team::Value> sum_piece(const SectorJob& job,
+                                                          const SectorState& state,
+                                                          const Piece& piece) {
   using Value = Team::Value;
-  const SectorState& state = job.states[piece.sector];
   const double scale = 1.0 / (1 << piece.level);
   const Point2 centre = job.shapes[piece.sector].centre;
   Motion motion = state.trial.scaled(scale);
@@ -102,6 +111,8 @@ CALOTYPE_SHARED TrialSums<typename Team::Value> sum_piece(const SectorJob& job, 
   motion.of[0][0] -= shift.x;
   motion.of[1][0] -= shift.y;
   const auto rest = motion.as<Value, 1>();
+  const Value left = centre.x * scale;
+  const auto top = static_cast<float>(centre.y * scale);
   const bool nearest = job.interpolation == TrackOptions::Interpolation::nearest;
   // Backward steps keep the pattern's sums from a level's first trial.
   const bool with_pattern = Forward || state.level_iterations == 0;
@@ -112,46 +123,41 @@ CALOTYPE_SHARED TrialSums<typename Team::Value> sum_piece(const SectorJob& job, 
     Plane frame = job.frames[piece.level];
     frame.origin = frame.at(0, 0, channel);
     const Value grey = state.grey[channel];
-    for (int index = piece.first_span + first; index < piece.end_span; index += every) {
-      const Span span = job.spans[index];
-      const Value dy = span.y - centre.y * scale;
-      const Value left = centre.x * scale;
-      Team::each_in_row(
-          span.begin, span.end, [&](int x, Value place, auto live) __attribute__((always_inline)) {
-            const Value dx = place - left;
-            const auto counted = [&](Value value) { return select(live, value, Value(0)); };
-            const auto offset = [&](int c) {
-              const Value moved = rest.at(c, dx, dy);
-              return Kernel::taps == 2 && nearest ? Team::floor(moved + Value(0.5F)) : moved;
-            };
-            const float* source = reference.at(x, span.y, channel);
-            const Value f = counted(Team::load(source) - grey);
-            const auto [g, gx, gy] = Team::template sample<Kernel>(
-                frame, x + shift.x, span.y + shift.y, offset(0), offset(1),
-                [](Value across, Value down, const auto& tap) {
-                  return interpolate_with_slopes<Kernel>(across, down, tap);
-                });
-            const Value seen = counted(g - grey);
-            const auto slope = [&](int stride) {
-              return central_slope([&](int k) { return Team::load(source + k * stride); });
-            };
-            const Value along_x = counted(Forward ? gx : slope(1));
-            const Value along_y = counted(Forward ? gy : slope(reference.pitch));
-            const Value pattern = Forward ? seen : f;
-            if (with_pattern) sums.pattern.add(counted(1), pattern, along_x, along_y, dx, dy);
-            sums.match.add(Forward ? f : seen, pattern, along_x, along_y, dx, dy);
-          });
-    }
+    Team::each_in_spans(
+        job.spans + piece.first_span, job.spans + piece.end_span,
+        [&](int x, int y, Value place, auto live) __attribute__((always_inline)) {
+          const Value dx = place - left;
+          const Value dy = static_cast<float>(y) - top;
+          const auto counted = [&](Value value) { return select(live, value, Value(0)); };
+          const auto offset = [&](int c) {
+            const Value moved = rest.at(c, dx, dy);
+            return Kernel::taps == 2 && nearest ? Team::floor(moved + Value(0.5F)) : moved;
+          };
+          const float* source = reference.at(x, y, channel);
+          const Value f = counted(Team::load(source) - grey);
+          const auto [g, gx, gy] = Team::template sample<Kernel>(
+              frame, x + shift.x, y + shift.y, offset(0), offset(1),
+              [](Value across, Value down, const auto& tap) {
+                return interpolate_with_slopes<Kernel>(across, down, tap);
+              });
+          const Value seen = counted(g - grey);
+          const auto slope = [&](int stride) {
+            return central_slope([&](int k) { return Team::load(source + k * stride); });
+          };
+          const Value along_x = counted(Forward ? gx : slope(1));
+          const Value along_y = counted(Forward ? gy : slope(reference.pitch));
+          const Value pattern = Forward ? seen : f;
+          if (with_pattern) sums.pattern.add(counted(1), pattern, along_x, along_y, dx, dy);
+          sums.match.add(Forward ? f : seen, pattern, along_x, along_y, dx, dy);
+        });
   }
   return sums;
 }
 
-/// One of the sums of a sector's trial, over its pieces in a fixed order.
-CALOTYPE_SHARED double total_of(const SectorJob& job, int sector, int k) {
-  const SectorShape& shape = job.shapes[sector];
-  const int level = job.states[sector].level;
+/// One of the sums of a trial, over each `every`-th piece from `first` up to `end`.
+CALOTYPE_SHARED double total_of(const SectorJob& job, int k, int first, int end, int every = 1) {
   double total = 0;
-  for (int piece = shape.first_piece[level]; piece < shape.end_piece[level]; ++piece) {
+  for (int piece = first; piece < end; piece += every) {
     total += job.partial_sums[std::int64_t{piece} * TrialSums<float>::count + k];
   }
   return total;

@@ -1,5 +1,6 @@
 // The dic pipeline: the frames of a series in order, and when its reference moves on.
 #include <algorithm>
+#include <numeric>
 
 #include "calotype/dic.hpp"
 
@@ -41,11 +42,17 @@ DicField transfer(DicField field, const std::function<Array(const Array&)>& move
 }
 
 void count_statuses(std::span<const std::uint8_t> statuses, Report& report) {
+  std::array<std::int64_t, dic_status_count> tally{};
+  // Most are ok, and one counter for them all would be a chain of stores.
+  for (const std::uint8_t status : statuses) {
+    if (status != static_cast<std::uint8_t>(DicStatus::ok)) ++tally[status];
+  }
+  tally[static_cast<int>(DicStatus::ok)] =
+      std::ssize(statuses) - std::reduce(tally.begin(), tally.end());
   report.counts.insert(report.counts.begin(), {"points", std::ssize(statuses)});
   for (int status = 0; status < dic_status_count; ++status) {
     report.counts.insert(report.counts.begin() + 1 + status,
-                         {name_of(static_cast<DicStatus>(status)),
-                          std::ranges::count(statuses, static_cast<std::uint8_t>(status))});
+                         {name_of(static_cast<DicStatus>(status)), tally[status]});
   }
   const std::int64_t unmatched = report.count("low_correlation") + report.count("not_converged");
   if (report.count("ok") == 0) {

@@ -93,9 +93,11 @@ SectorPoints Course::points() const {
     Array places(DType::f64, {pixels_in(pixels_), 2});
     auto* place = places.pointer<double>();
     for (const Span& span : pixels_) {
-      for (int x = span.begin; x < span.end; ++x) {
-        *place++ = x + motion.at(0, x - first_centre_.x, span.y - first_centre_.y);
-        *place++ = span.y + motion.at(1, x - first_centre_.x, span.y - first_centre_.y);
+      for (int y = span.y; y < span.y + span.rows; ++y) {
+        for (int x = span.begin; x < span.end; ++x) {
+          *place++ = x + motion.at(0, x - first_centre_.x, y - first_centre_.y);
+          *place++ = y + motion.at(1, x - first_centre_.x, y - first_centre_.y);
+        }
       }
     }
     return places;

@@ -23,6 +23,16 @@ struct SamplingVector : VectorTeam {
     });
   }
 
+  template <class Span, class Visit>
+  CALOTYPE_SHARED static void each_in_spans(const Span* span, const Span* end, const Visit& visit) {
+    for (; span != end; ++span) {
+      for (int y = span->y; y < span->y + span->rows; ++y) {
+        each_in_row(span->begin, span->end,
+                    [&](int x, Value place, Value::Mask live) { visit(x, y, place, live); });
+      }
+    }
+  }
+
   /// Lane i is at (x + i + u, y + v). Calls use(fraction of x, fraction of y, tap).
   template <class Kernel, class Use>
   CALOTYPE_SHARED static auto sample(const Plane& plane, int x, int y, Value u, Value v,

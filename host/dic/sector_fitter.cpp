@@ -12,25 +12,22 @@
 namespace calotype::dic {
 namespace {
 
-/// The pixels whose x and y are multiples of 2^level, in that level's coordinates. Long rows are
-/// cut, so that the warps of a block share them.
-void take_level(const Sector& sector, int level, int longest, Sector& result) {
-  const int factor = 1 << level;
+/// The pixels whose x and y are multiples of 2^level, in that level's coordinates.
+void take_level(const Sector& sector, int level, Sector& result) {
+  const auto place = [&](int pixel) { return (pixel + (1 << level) - 1) >> level; };
   result.clear();
   for (const Span& span : sector) {
-    if ((span.y & (factor - 1)) != 0) continue;
-    const int end = (span.end + factor - 1) >> level;
-    for (int begin = (span.begin + factor - 1) >> level; begin < end; begin += longest) {
-      result.push_back({span.y >> level, begin, std::min(begin + longest, end)});
-    }
+    const Span coarse{place(span.y), place(span.begin), place(span.end),
+                      place(span.y + span.rows) - place(span.y)};
+    if (coarse.pixels() > 0) result.push_back(coarse);
   }
 }
 
 double radius_of(const Sector& sector, Point2 centre) {
   double radius = 1;
   for (const Span& span : sector) {
-    radius = std::max(
-        {radius, centre.x - span.begin, span.end - 1 - centre.x, std::abs(span.y - centre.y)});
+    radius = std::max({radius, centre.x - span.begin, span.end - 1 - centre.x, centre.y - span.y,
+                       span.y + span.rows - 1 - centre.y});
   }
   return radius;
 }
@@ -53,19 +50,24 @@ SectorFitter::SectorFitter(Engine& engine, const TrackOptions& options, std::vec
     const int least =
         (level == options.pyramid_start ? 2 : 10) * parameter_count(options.model) + 2;
     for (int sector = 0; sector < std::ssize(sectors_); ++sector) {
-      take_level(sectors_[sector], level, piece_pixels / 8, rows);
+      take_level(sectors_[sector], level, rows);
       if (pixels_in(rows) < least) continue;
       top_level_ = level;
       shapes_[sector].first_piece[level] = static_cast<int>(pieces.size());
       int room = 0;
-      for (const Span& span : rows) {
-        if (room <= 0) {
-          pieces.push_back({sector, level, static_cast<int>(spans.size()), 0});
-          room = piece_pixels;
+      for (Span rest : rows) {
+        while (rest.rows > 0) {
+          if (2 * room < rest.width()) {
+            pieces.push_back({sector, level, static_cast<int>(spans.size()), 0});
+            room = piece_pixels;
+          }
+          const int taken = std::clamp((room + rest.width() / 2) / rest.width(), 1, rest.rows);
+          spans.push_back({rest.y, rest.begin, rest.end, taken});
+          pieces.back().end_span = static_cast<int>(spans.size());
+          room -= spans.back().pixels();
+          rest.y += taken;
+          rest.rows -= taken;
         }
-        spans.push_back(span);
-        pieces.back().end_span = static_cast<int>(spans.size());
-        room -= span.end - span.begin;
       }
       shapes_[sector].end_piece[level] = static_cast<int>(pieces.size());
     }
@@ -85,17 +87,16 @@ std::vector<SectorFit> SectorFitter::run(Pyramid& reference, Pyramid& frame,
   const TrackOptions& options = *options_;
   const int finest = options.pyramid_start;
   const int top = coarse ? top_level_ : finest;
-  std::vector<SectorState> states(sectors_.size());
-  for (std::size_t sector = 0; sector < states.size(); ++sector) {
+  std::vector<SectorFit> fits(sectors_.size());
+  for (std::size_t sector = 0; sector < fits.size(); ++sector) {
+    if (!guesses[sector]) continue;
     const SectorShape& shape = shapes_[sector];
-    const bool solvable = guesses[sector] && shape.end_piece[finest] > shape.first_piece[finest] &&
+    const bool solvable = shape.end_piece[finest] > shape.first_piece[finest] &&
                           guesses[sector]->size(shape.radius) < 1e7;
-    states[sector].accepted = guesses[sector].value_or(Motion::identity());
-    states[sector].level = solvable ? top : -1;
-    states[sector].status = guesses[sector] ? TrackStatus::singular : TrackStatus::skipped;
+    fits[sector] = {*guesses[sector], solvable ? TrackStatus::ok : TrackStatus::singular};
   }
 
-  const Array device_states = upload(*engine_, states);
+  const Array device_fits = upload(*engine_, fits);
   const Buffer<float> partial_sums(*engine_, pieces_.rows() * TrialSums<float>::count);
   SectorJob job{.references = {},
                 .frames = {},
@@ -104,14 +105,15 @@ std::vector<SectorFit> SectorFitter::run(Pyramid& reference, Pyramid& frame,
                 .pieces = static_cast<const Piece*>(pieces_.data()),
                 .piece_count = static_cast<int>(pieces_.rows()),
                 .shapes = static_cast<const SectorShape*>(device_shapes_.data()),
-                .states = static_cast<SectorState*>(device_states.data()),
-                .sector_count = static_cast<int>(states.size()),
+                .fits = static_cast<SectorFit*>(device_fits.data()),
+                .sector_count = static_cast<int>(fits.size()),
                 .partial_sums = partial_sums.data(),
                 .model = {options.model},
                 .interpolation = options.interpolation,
                 .normalised = options.criterion == TrackOptions::Criterion::znssd,
                 .forward = options.update == TrackOptions::Update::forward,
                 .finest_level = finest,
+                .coarsest_level = top,
                 .iterations = options.iterations,
                 .tolerance = options.tolerance};
   for (int level = finest; level <= top; ++level) {
@@ -120,12 +122,11 @@ std::vector<SectorFit> SectorFitter::run(Pyramid& reference, Pyramid& frame,
   }
   if (job.piece_count > 0) solve(job);
 
-  const Array solved = on_host(*engine_, device_states);
-  std::vector<SectorFit> fits(states.size());
+  const Array solved = on_host(*engine_, device_fits);
+  const Plane extent = plane_of(frame.level(0));
   for (int sector = 0; sector < job.sector_count; ++sector) {
-    const SectorState& state = static_cast<const SectorState*>(solved.data())[sector];
-    fits[sector] = {state.accepted, status_of(sector, state, plane_of(frame.level(0))), state.chi,
-                    state.zncc, state.iterations};
+    fits[sector] = static_cast<const SectorFit*>(solved.data())[sector];
+    fits[sector].status = status_of(sector, fits[sector], extent);
   }
   return fits;
 }
@@ -141,16 +142,17 @@ void SectorFitter::solve(const SectorJob& job) const {
   const auto sum_piece = CALOTYPE_TWIN(engine_->profile(), sum_piece_of);
   const auto solve_one = [&](std::int64_t index, int) {
     const int sector = static_cast<int>(index);
-    const SectorAdvance advance(job, sector);
+    SectorState state{};
+    const SectorAdvance advance(job, sector, state);
     advance.begin();
-    while (job.states[sector].level >= 0) {
-      const int level = job.states[sector].level;
-      const int first = job.shapes[sector].first_piece[level];
-      threads.parallel_for(
-          job.shapes[sector].end_piece[level] - first,
-          [&](std::int64_t piece, int) { sum_piece(job, first + static_cast<int>(piece)); });
+    while (state.level >= 0) {
+      const int first = job.shapes[sector].first_piece[state.level];
+      const int end = job.shapes[sector].end_piece[state.level];
+      threads.parallel_for(end - first, [&](std::int64_t piece, int) {
+        sum_piece(job, state, first + static_cast<int>(piece));
+      });
       TrialSums<double> sums;
-      for (int k = 0; k < TrialSums<double>::count; ++k) sums[k] = total_of(job, sector, k);
+      for (int k = 0; k < TrialSums<double>::count; ++k) sums[k] = total_of(job, k, first, end);
       advance.run(sums);
     }
   };
@@ -162,21 +164,21 @@ void SectorFitter::solve(const SectorJob& job) const {
   for (int sector = 0; sector < job.sector_count; ++sector) solve_one(sector, 0);
 }
 
-TrackStatus SectorFitter::status_of(int sector, const SectorState& state,
-                                    const Plane& frame) const {
-  if (state.status == TrackStatus::skipped) return state.status;
+TrackStatus SectorFitter::status_of(int sector, const SectorFit& fit, const Plane& frame) const {
+  if (fit.status == TrackStatus::skipped) return fit.status;
   const Point2 centre = shapes_[sector].centre;
   const auto lands = [&](double x, double y) {
-    return frame.holds(x + state.accepted.at(0, x - centre.x, y - centre.y),
-                       y + state.accepted.at(1, x - centre.x, y - centre.y));
+    return frame.holds(x + fit.motion.at(0, x - centre.x, y - centre.y),
+                       y + fit.motion.at(1, x - centre.x, y - centre.y));
   };
   if (!lands(centre.x, centre.y)) return TrackStatus::model_outside;
   const bool inside = std::ranges::all_of(sectors_[sector], [&](const Span& span) {
-    return lands(span.begin, span.y) && lands(span.end - 1, span.y);
+    const auto row_lands = [&](int y) { return lands(span.begin, y) && lands(span.end - 1, y); };
+    return row_lands(span.y) && (span.rows == 1 || row_lands(span.y + span.rows - 1));
   });
   if (!inside) return TrackStatus::interpolation_outside;
-  if (state.status != TrackStatus::ok) return state.status;
-  return state.zncc >= options_->min_zncc ? TrackStatus::ok : TrackStatus::low_correlation;
+  if (fit.status != TrackStatus::ok) return fit.status;
+  return fit.zncc >= options_->min_zncc ? TrackStatus::ok : TrackStatus::low_correlation;
 }
 
 }  // namespace calotype::dic

@@ -8,14 +8,6 @@
 
 namespace calotype::dic {
 
-struct SectorFit {
-  Motion motion = {};
-  TrackStatus status = TrackStatus::skipped;
-  double chi = 0;
-  double zncc = 0;
-  int iterations = 0;
-};
-
 class SectorFitter {
  public:
   /// Motions are about `centres`. A sector may be empty.
@@ -30,7 +22,7 @@ class SectorFitter {
 
  private:
   void solve(const SectorJob& job) const;
-  TrackStatus status_of(int sector, const SectorState& state, const Plane& frame) const;
+  TrackStatus status_of(int sector, const SectorFit& fit, const Plane& frame) const;
 
   Engine* engine_;
   const TrackOptions* options_;

@@ -4,15 +4,15 @@
 namespace calotype::dic {
 
 template <Profile>
-[[gnu::flatten]] void sum_piece_of(const SectorJob& job, int piece) {
+[[gnu::flatten]] void sum_piece_of(const SectorJob& job, const SectorState& state, int piece) {
   constexpr int count = TrialSums<float>::count;
   with_method(job, [&]<class Kernel, class Forward>(Kernel, Forward) {
-    auto sums = sum_piece<SamplingVector, Kernel, Forward::value>(job, job.pieces[piece], 0, 1);
+    auto sums = sum_piece<SamplingVector, Kernel, Forward::value>(job, state, job.pieces[piece]);
     float* target = job.partial_sums + std::int64_t{piece} * count;
     CALOTYPE_FOR(k, 0, count) target[k] = VectorTeam::sum(sums[k]);
   });
 }
 
-template void sum_piece_of<twin_profile>(const SectorJob&, int);
+template void sum_piece_of<twin_profile>(const SectorJob&, const SectorState&, int);
 
 }  // namespace calotype::dic

@@ -50,9 +50,8 @@ std::vector<Sector> cut(const Rectangle& shape, int width, int height) {
     const auto y = [&](int more) {
       return edge(shape.y0, shape.y1, index % shape.rows + more, shape.rows, height);
     };
-    const Span across{0, x(0), x(1)};
-    for (int row = y(0), end = y(1); row < end; ++row)
-      add_pixels(sectors[index], row, across.begin, across.end);
+    const Span span{y(0), x(0), x(1), y(1) - y(0)};
+    if (span.width() > 0 && span.rows > 0) sectors[index] = {span};
   }
   return sectors;
 }
@@ -152,15 +151,16 @@ bool lies_within(const Domain& domain, int width, int height) {
 
 std::int64_t pixels_in(const Sector& sector) {
   std::int64_t pixels = 0;
-  for (const Span& span : sector) pixels += span.end - span.begin;
+  for (const Span& span : sector) pixels += std::int64_t{span.rows} * span.width();
   return pixels;
 }
 
 Point2 centre_of(const Sector& sector) {
   Point2 sum;
   for (const Span& span : sector) {
-    sum.x += (span.end - span.begin) * (span.begin + span.end - 1.0) / 2;
-    sum.y += (span.end - span.begin) * static_cast<double>(span.y);
+    const double pixels = static_cast<double>(span.rows) * span.width();
+    sum.x += pixels * (span.begin + span.end - 1) / 2;
+    sum.y += pixels * (2 * span.y + span.rows - 1) / 2;
   }
   const auto pixels = static_cast<double>(pixels_in(sector));
   return {sum.x / pixels, sum.y / pixels};
@@ -171,13 +171,14 @@ Sector moved(const Sector& sector, Point2 centre, const Motion& motion, int widt
   Point2 least{HUGE_VAL, HUGE_VAL};
   Point2 most{-HUGE_VAL, -HUGE_VAL};
   const int top = sector.front().y;
-  std::vector<std::span<const Span>> rows(sector.back().y + 1 - top);
+  std::vector<std::span<const Span>> rows(sector.back().y + sector.back().rows - top);
   for (const Span& span : sector) {
-    auto& row = rows[span.y - top];
-    row = {row.empty() ? &span : row.data(), &span + 1};
+    for (auto& row : std::span(rows).subspan(span.y - top, span.rows)) {
+      row = {row.empty() ? &span : row.data(), &span + 1};
+    }
     for (int corner = 0; corner < 4; ++corner) {
       const double x = (corner % 2 == 0 ? span.begin : span.end) - 0.5;
-      const double y = span.y + (corner < 2 ? -0.5 : 0.5);
+      const double y = span.y + (corner < 2 ? 0 : span.rows) - 0.5;
       least = {std::min(least.x, x + forth.at(0, x, y)), std::min(least.y, y + forth.at(1, x, y))};
       most = {std::max(most.x, x + forth.at(0, x, y)), std::max(most.y, y + forth.at(1, x, y))};
     }
@@ -210,8 +211,11 @@ Sector moved(const Sector& sector, Point2 centre, const Motion& motion, int widt
 }
 
 void paint(const Sector& sector, std::uint8_t value, const View& image) {
-  for (const Span& span : sector)
-    std::fill_n(&image.at<std::uint8_t>(span.y, span.begin), span.end - span.begin, value);
+  for (const Span& span : sector) {
+    for (int y = span.y; y < span.y + span.rows; ++y) {
+      std::fill_n(&image.at<std::uint8_t>(y, span.begin), span.width(), value);
+    }
+  }
 }
 
 }  // namespace dic

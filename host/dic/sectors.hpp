@@ -9,7 +9,7 @@
 
 namespace calotype::dic {
 
-/// Its spans stand in reading order.
+/// Its spans stand in reading order. One of several rows has no other beside it.
 using Sector = std::vector<Span>;
 
 /// Throws if the domain is malformed. Pixels beyond the image are left out.

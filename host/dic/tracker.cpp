@@ -81,6 +81,7 @@ class Tracker::Plan {
 
     bool failed = false;
     std::int64_t valid = 0;
+    result.sectors.reserve(fits.size());
     for (std::size_t sector = 0; sector < fits.size(); ++sector) {
       if (failed && options_.on_error != TrackOptions::OnError::carry_on) fits[sector] = {};
       failed = failed || (fits[sector].status != TrackStatus::ok && !courses_[sector].is_lost());
@@ -202,10 +203,10 @@ class Tracker::Plan {
     for (const Sector& sector : fitter_->sectors()) {
       paint(sector, 1, mask);
       pixels += pixels_in(sector);
-      spans += std::ssize(sector);
       for (const Span& span : sector) {
+        spans += span.rows;
         box = {std::min(box.x0, span.begin), std::min(box.y0, span.y),
-               std::max(box.x1, span.end - 1), std::max(box.y1, span.y)};
+               std::max(box.x1, span.end - 1), std::max(box.y1, span.y + span.rows - 1)};
       }
     }
     const Bordered planes = tools_.stages.border(engine_.on_device(mask), 1);

@@ -16,6 +16,6 @@ template <Profile, int Order>
 void solve_shared(const SolveShared<Order>& step, std::int64_t begin, std::int64_t end);
 
 template <Profile>
-void sum_piece_of(const SectorJob& job, int piece);
+void sum_piece_of(const SectorJob& job, const SectorState& state, int piece);
 
 }  // namespace calotype::dic
