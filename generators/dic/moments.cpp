@@ -25,32 +25,40 @@ class Moments : public KernelGenerator<Moments> {
     const Expr side = weights.dim(0).extent();
     const Expr zero = cast(moments.type(), 0);
     spacing_ = max(step, 1);
+    // Columns are dealt out by their phase, so that neighbouring windows read neighbouring values.
+    // A GPU does that best as it reads; a CPU later, when fewer rows are left.
+    const bool on_gpu = get_target().has_gpu_feature();
+    const Expr dealt_column = x_ * spacing_ + phase_;
     const auto factor = [&](const auto& planes, int which) {
       const auto within = [&](const Expr& index, int d) {
         return clamp(index, planes.dim(d).min(), planes.dim(d).max());
       };
-      return planes(within(likely(x_), 0), within(y_, 1), within(factors(which, product_), 2));
+      return planes(within(likely(on_gpu ? dealt_column : x_), 0), within(y_, 1),
+                    within(factors(which, product_), 2));
     };
-    products_(x_, y_, product_) = factor(left, 0) * factor(right, 1);
+    products_(x_, phase_, y_, product_) = factor(left, 0) * factor(right, 1);
 
     tap_ = RDom(0, side, "tap");
-    down_sums_(x_, y_, power_, product_) = zero;
-    down_sums_(x_, y_, power_, product_) +=
-        weights(tap_, power_) * products_(x_, y_ * spacing_ + tap_, product_);
-    down_(x_, y_, power_, product_) = down_sums_(x_, y_, power_, product_);
+    down_sums_(x_, phase_, y_, power_, product_) = zero;
+    down_sums_(x_, phase_, y_, power_, product_) +=
+        weights(tap_, power_) * products_(x_, phase_, y_ * spacing_ + tap_, product_);
+    down_(x_, phase_, y_, power_, product_) = down_sums_(x_, phase_, y_, power_, product_);
 
-    // Columns are dealt out by their phase, so that neighbouring windows read neighbouring values.
-    dealt_(x_, phase_, y_, power_, product_) = down_(x_ * spacing_ + phase_, y_, power_, product_);
+    dealt_(x_, phase_, y_, power_, product_) = on_gpu
+                                                   ? down_(x_, phase_, y_, power_, product_)
+                                                   : down_(dealt_column, 0, y_, power_, product_);
     cell_ = RDom(0, (side + spacing_ - 1) / spacing_, 0, spacing_, "cell");
     const Expr tap = cell_.x * spacing_ + cell_.y;
-    cell_.where(tap < side);
+    if (!on_gpu) cell_.where(tap < side);
     const auto power = [&](int axis) {
       return clamp(powers(axis, moment_), 0, weights.dim(1).extent() - 1);
     };
     across_sums_(x_, y_, moment_, product_) = zero;
-    across_sums_(x_, y_, moment_, product_) +=
-        weights(unsafe_promise_clamped(tap, 0, side - 1), power(0)) *
+    // On a GPU, a branch round each tap would keep its loads from going ahead.
+    const Expr term =
+        weights(on_gpu ? min(tap, side - 1) : unsafe_promise_clamped(tap, 0, side - 1), power(0)) *
         dealt_(x_ + cell_.x, cell_.y, y_, power(1), product_);
+    across_sums_(x_, y_, moment_, product_) += on_gpu ? select(tap < side, term, zero) : term;
     moments(x_, y_, moment_, product_) = across_sums_(x_, y_, moment_, product_);
 
     for (int d = 0; d < 4; ++d) moments.dim(d).set_min(0);
@@ -101,11 +109,28 @@ class Moments : public KernelGenerator<Moments> {
   }
 
   void schedule_cuda() {
+    constexpr int rows = 4;  // Of a thread, which share the loads of the weights.
     const Var plane("plane");
+    const Var row("row");
+    products_.compute_root().reorder(phase_, x_);
+    spread_on_gpu(products_, x_, y_, knobs).gpu_blocks(product_);
+
+    down_.compute_root()
+        .split(y_, y_, row, rows, TailStrategy::RoundUp)
+        .unroll(row)
+        .reorder(row, x_, y_, power_, phase_)
+        .fuse(power_, phase_, plane)
+        .fuse(plane, product_, plane);
+    spread_on_gpu(down_, x_, y_, knobs).gpu_blocks(plane);
+    down_sums_.compute_at(down_, Var("tx"))
+        .store_in(MemoryType::Register)
+        .bound_extent(y_, rows)
+        .unroll(y_);
+    for (const Var& axis : {x_, phase_, power_, product_}) down_sums_.bound_extent(axis, 1);
+    down_sums_.update().reorder(y_, tap_.x).unroll(y_).unroll(tap_.x, 4, TailStrategy::GuardWithIf);
+
     spread_on_gpu(moments.fuse(moment_, product_, plane), x_, y_, knobs).gpu_blocks(plane);
-    spread_on_gpu(down_.compute_root().fuse(power_, product_, plane), x_, y_, knobs)
-        .gpu_blocks(plane);
-    down_sums_.update().unroll(tap_.x, 8, TailStrategy::GuardWithIf);
+    across_sums_.update().unroll(cell_.x, 3, TailStrategy::GuardWithIf);
   }
 
  private:
