@@ -23,7 +23,8 @@ struct WarpTeam {
   __device__ static float floor(float value) { return ::floorf(value); }
   __device__ static unsigned passing(bool test) { return __ballot_sync(~0U, test); }
 
-  __device__ static float sum(float value) {
+  template <class T>
+  __device__ static T sum(T value) {
     CALOTYPE_FOR(level, 0, 5) value += __shfl_xor_sync(~0U, value, 1 << level);
     return value;
   }

@@ -1,6 +1,8 @@
 #include <algorithm>
 
 #include "cuda/common/launch.cuh"
+#include "cuda/common/warp_team.cuh"
+#include "cuda/convolve/padding_step.hpp"
 #include "cuda/convolve/source_shape.hpp"
 #include "cuda/convolve/stamp_kernel.hpp"
 
@@ -40,6 +42,12 @@ __global__ void __launch_bounds__(max_threads)
   for (int stamp = blockIdx.x; stamp < job.stamp_count; stamp += gridDim.x) products.run(stamp);
 }
 
+__global__ void __launch_bounds__(1024)
+    measure_shapes(const __grid_constant__ MeasureShapes step, int count) {
+  const int index = (blockIdx.x * blockDim.x + threadIdx.x) / WarpTeam::size;
+  if (index < count) step.measure<WarpTeam>(index);
+}
+
 int shared_memory_limit() {
   int device = 0;
   int bytes = 0;
@@ -50,6 +58,12 @@ int shared_memory_limit() {
 }
 
 }  // namespace
+
+void launch_shapes(Gpu& device, int warps, int count, const MeasureShapes& step) {
+  measure_shapes<<<(count + warps - 1) / warps, warps * WarpTeam::size, 0, device.stream()>>>(
+      step, count);
+  check_launch("measuring the sources");
+}
 
 void launch_stamp_products(Gpu& device, int threads, const StampJob& job) {
   if (job.stamp_count == 0) return;
@@ -73,6 +87,6 @@ void launch_stamp_products(Gpu& device, int threads, const StampJob& job) {
 
 namespace calotype {
 
-CALOTYPE_LAUNCH_EACH(convolve::MeasureShapes);
+CALOTYPE_LAUNCH_EACH(convolve::FindPadding);
 
 }  // namespace calotype

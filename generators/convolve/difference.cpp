@@ -65,7 +65,9 @@ class Difference : public KernelGenerator<Difference> {
     const Expr infinity = Expr(0x7F800000U);
     const Expr change_bits = reinterpret<std::uint32_t>(change);
     const Expr noise_bits = reinterpret<std::uint32_t>(noise);
-    const Expr lost = max(change_bits & infinity, noise_bits & infinity) == infinity;
+    // From 2^120 up the filter to come could overflow. Files mark blanks with such values.
+    const Expr lost =
+        (change_bits & infinity) >= Expr(0x7B800000U) || (noise_bits & infinity) == infinity;
     values(x, y) = {select(lost, Expr(0x7FC00000U), change_bits),
                     select(lost, infinity, noise_bits), select(lost, bits | no_data, bits)};
     image(x, y) = reinterpret<float>(values(x, y)[0]);

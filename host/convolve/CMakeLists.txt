@@ -2,10 +2,10 @@ set(cuda ${PROJECT_SOURCE_DIR}/cuda/convolve)
 
 calotype_add_library(convolve
   SOURCES combine.cpp convolution.cpp convolver.cpp frames.cpp kernel_field.cpp kernel_model.cpp
-          mask_planes.cpp mask_spread.cpp per_pixel.cpp separation.cpp tables.cpp
+          mask_planes.cpp mask_spread.cpp per_pixel.cpp separation.cpp sky_sample.cpp tables.cpp
           subtraction/basis.cpp subtraction/design.cpp subtraction/differencer.cpp
           subtraction/global_fit.cpp subtraction/kernel_fitter.cpp subtraction/linear_algebra.cpp
-          subtraction/options.cpp subtraction/outliers.cpp subtraction/pair.cpp
+          subtraction/options.cpp subtraction/outliers.cpp subtraction/padding.cpp subtraction/pair.cpp
           subtraction/plane_stages.cpp subtraction/seeing.cpp subtraction/stamp_equations.cpp
           subtraction/stamp_measurer.cpp subtraction/subtractor.cpp subtraction/surfaces.cpp
           subtraction/survey.cpp subtraction/whitening.cpp

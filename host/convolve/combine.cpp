@@ -213,7 +213,8 @@ std::unique_ptr<Method> make_combine(Engine& engine, const KernelField& field,
     const std::optional<Separation> parts = separate(field, squared, shape);
     if (!parts) return nullptr;
     cost += overhead.copies + overhead.factor * parts->cost(shape);
-    if (cost > most_cost) return nullptr;
+    // The squares of the taps cost no less than the taps.
+    if (cost * (squared ? 1 : count) > most_cost) return nullptr;
     separated.emplace_back(engine, field, *parts, squared, shape.span);
   }
   return std::make_unique<Combine>(engine, field, std::move(separated));

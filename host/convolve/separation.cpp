@@ -6,7 +6,6 @@
 #include <algorithm>
 #include <cmath>
 #include <numbers>
-#include <numeric>
 
 #include "generators/convolve/variants.hpp"
 
@@ -101,12 +100,19 @@ class Separator {
       rows_.middleCols((std::ssize(sizes_) - 1) * field.height, field.height) =
           by_rows(taps, field) / sizes_.back();
     }
+    for (const Polynomials& polynomials : series_) {
+      MatrixXd& term = terms_.emplace_back(polynomials.count(), std::ssize(sizes_));
+      for (Index sample = 0; sample < term.cols(); ++sample) {
+        term.col(sample) =
+            polynomials.at(field.samples[sample].u, field.samples[sample].v) / sizes_[sample];
+      }
+    }
   }
 
   bool is_steady() const {
     for (int sample = 0; sample < std::ssize(sizes_); ++sample) {
       double change = 0;
-      for (int d = 1; d < std::ssize(series_); ++d) change += term_at(d, sample).lpNorm<1>();
+      for (int d = 1; d < std::ssize(series_); ++d) change += terms_[d].col(sample).lpNorm<1>();
       if (change > 0.75) return false;
     }
     return true;
@@ -123,10 +129,6 @@ class Separator {
 
  private:
   using Flags = Eigen::Array<bool, Eigen::Dynamic, Eigen::Dynamic>;
-
-  VectorXd term_at(int d, int sample) const {
-    return series_[d].at(field_.samples[sample].u, field_.samples[sample].v) / sizes_[sample];
-  }
 
   MatrixXd filters(int parity, double outward) const {
     MatrixXd space = filters_of_parity(half_, parity);
@@ -151,21 +153,27 @@ class Separator {
     MatrixXd bounds = MatrixXd::Zero(filters.rows(), field_.height * std::ssize(series_));
     for (int d = 0; d < std::ssize(series_); ++d) {
       auto own = bounds.middleCols(Index{d} * field_.height, field_.height);
-      for (int sample = 0; sample < std::ssize(sizes_); ++sample) {
-        const VectorXd term = term_at(d, sample);
-        own = own.cwiseMax((filters * by_rows(term, field_)).cwiseAbs());
+      const MatrixXd weights =
+          filters * MatrixXd::Map(terms_[d].data(), field_.width, rows_.cols());
+      for (Index first = 0; first < weights.cols(); first += field_.height) {
+        own = own.cwiseMax(weights.middleCols(first, field_.height).cwiseAbs());
       }
     }
-    std::vector<Index> order(bounds.size());
-    std::iota(order.begin(), order.end(), 0);
-    std::ranges::sort(order, {}, [&](Index n) { return std::pair(bounds(n), n); });
+    // Round-off is most of them, and needs no sorting.
+    std::vector<std::pair<double, Index>> order;
+    for (Index n = 0; n < bounds.size(); ++n) {
+      if (bounds(n) <= tolerance_.noise) order.emplace_back(bounds(n), n);
+    }
+    const auto slight = std::ranges::partition(
+        order, [&](const auto& entry) { return entry.first < 1e-5 * tolerance_.noise; });
+    std::ranges::sort(slight);
     const VectorXd sums = filters.rowwise().sum().cwiseAbs();
     Flags needed = Flags::Constant(bounds.rows(), bounds.cols(), true);
     double noise = 0;
     double sky = 0;
-    for (const Index n : order) {
-      noise += bounds(n) * bounds(n);
-      sky += bounds(n) * sums(n % bounds.rows());
+    for (const auto& [bound, n] : order) {
+      noise += bound * bound;
+      sky += bound * sums(n % bounds.rows());
       if (noise > tolerance_.noise * tolerance_.noise || sky > tolerance_.sky) break;
       needed(n) = false;
     }
@@ -221,8 +229,9 @@ class Separator {
   Separation::Shape shape_;
   int half_;
   std::vector<Polynomials> series_;
-  MatrixXd rows_;              ///< Each row of the kernel at each sample, as a column.
-  std::vector<double> sizes_;  ///< The sum of |K| at each sample.
+  std::vector<MatrixXd> terms_;  ///< Each of those, with a column of taps for each sample.
+  MatrixXd rows_;                ///< Each row of the kernel at each sample, as a column.
+  std::vector<double> sizes_;    ///< The sum of |K| at each sample.
 };
 
 }  // namespace

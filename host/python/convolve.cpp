@@ -1,8 +1,6 @@
 // Convolution and subtraction, with their frames, kernel models and files.
 #include "calotype/convolve.hpp"
 
-#include <nanobind/ndarray.h>
-
 #include "calotype/subtract.hpp"
 
 #include "host/io/convolve/exposure.hpp"
@@ -152,11 +150,6 @@ void bind_convolve(nb::module_& module) {
     return kernel_to_python(KernelModel::alard_lupton(side, parse_modulated_gaussians(list)));
   });
   module.def("read_exposure", read_exposure, nb::arg(), nb::arg(), or_none, or_none, or_none);
-  module.def("blank_padding",
-             [](const nb::ndarray<float, nb::ndim<2>, nb::c_contig, nb::device::cpu>& image) {
-               const View pixels(image.data(), {image.shape_ptr()[0], image.shape_ptr()[1]});
-               return without_gil([&] { return io::blank_padding(pixels); });
-             });
   module.def("read_kernel_model", [](const nb::bytes& path) {
     return kernel_to_python(io::read_kernel_model(path.c_str()).kernel);
   });

@@ -1,6 +1,9 @@
 // Subtraction of inputs that trip other tools, and what it promises of every run.
+#include <fmt/core.h>
+
 #include <algorithm>
 
+#include "runtime/median.hpp"
 #include "tests/convolve/subtraction_checks.hpp"
 #include "tests/support/devices.hpp"
 #include "tests/support/errors.hpp"
@@ -40,6 +43,45 @@ TEST_P(SubtractInputs, TakesSkySubtractedFrames) {
   for (float& pixel : science.image.span<float>()) pixel -= 310;
   for (float& pixel : reference.image.span<float>()) pixel -= 5000;
   EXPECT_NEAR(noise_of(subtract().difference).variance, 1, 0.015);
+}
+
+TEST_P(SubtractInputs, TakesTheLowestFloatAsABlank) {
+  science.image.at<float>(200, 100) = std::numeric_limits<float>::lowest();
+  const MaskedImage difference = subtract().difference;
+  EXPECT_EQ(count_flagged(difference, radius, "NO_DATA"), 1);
+  EXPECT_NEAR(noise_of(difference).variance, 1, 0.015);
+}
+
+TEST_P(SubtractInputs, BlanksZerosThatPadAFrameButNotThoseOfChance) {
+  const auto is_padding = [](int x, int y) { return x < 30 || x + y > 660; };
+  const int padding = count_pixels(science.image, 0, [&](int x, int y) {
+    if (is_padding(x, y) || (y == 100 && (x == 200 || x > 392))) science.image.at<float>(y, x) = 0;
+    return is_padding(x, y);
+  });
+  const Subtraction result = subtract();
+  EXPECT_THAT(
+      result.report.warnings,
+      testing::Contains(testing::HasSubstr(fmt::format("science frame, {} zeros", padding))));
+  EXPECT_EQ(0, count_pixels(science.image, radius, [&](int x, int y) {
+              return flagged(result.difference, x, y, "NO_DATA") != is_padding(x, y);
+            }));
+  EXPECT_EQ(science.image.at<float>(50, 5), 0);
+  EXPECT_EQ(count_flagged(subtract({.blank_padding = false}).difference, radius, "NO_DATA"), 0);
+}
+
+TEST_P(SubtractInputs, KeepsZerosThatAreCountsOrFlaggedAlready) {
+  for (int y = 0; y < science.image.rows(); ++y) {
+    for (int x = 0; x < 30; ++x) {
+      science.image.at<float>(y, x) = 0;
+      flag(science, x, y, "BAD");
+    }
+  }
+  EXPECT_EQ(count_flagged(subtract().difference, radius, "NO_DATA"), 0);
+
+  const auto pixels = reference.image.span<float>();
+  const auto sky = static_cast<float>(median({pixels.begin(), pixels.end()}));
+  for (float& pixel : pixels) pixel = std::max(pixel - sky, 0.0F);
+  EXPECT_EQ(count_flagged(subtract().difference, radius, "NO_DATA"), 0);
 }
 
 TEST_P(SubtractInputs, FlagsEveryPixelThatIsNotFiniteAndNoOther) {

@@ -165,15 +165,20 @@ TEST_F(Exposures, DoesNotTakeACrowdOfStarsForNoise) {
   EXPECT_NEAR(ratio, 1, 0.05);
 }
 
-TEST_F(Exposures, BlanksZerosThatPadAFrameButNotThoseOfChance) {
-  std::vector<float> pixels(40 * 40);
-  for (int n = 0; n < 1600; ++n)
-    pixels[n] = n % 40 < 3 || n == 820 || n == 39 ? 0 : 10 * std::sin(n * n);
-  const Exposure frame = read(primary_image(40, pixels, ""), {.blanks_padding = true});
-  EXPECT_EQ(std::ranges::count_if(frame.image.span<float>(),
-                                  [](float value) { return std::isnan(value); }),
-            120);
-  EXPECT_THAT(frame.warnings, Contains(HasSubstr("120 zeros")));
+TEST_F(Exposures, ModelsTheVarianceOfFewCounts) {
+  std::mt19937 random(5);
+  for (const auto& [mean, one, cards] :
+       {std::tuple(0.05, 1.0F, "GAIN=1"), {0.5, 0.25F, "GAIN=4"}, {2, 0.37F, ""}}) {
+    std::poisson_distribution<int> photons(mean);
+    std::vector<float> pixels(300 * 300);
+    for (float& pixel : pixels) pixel = one * photons(random);
+    pixels[1000] = 400 * one;
+    const Exposure frame = read(primary_image(300, pixels, cards));
+    EXPECT_EQ(frame.variance_source, "few counts");
+    const auto variances = frame.variance.span<float>();
+    EXPECT_NEAR(variances[0] / (mean * one * one), 1, 0.05);
+    EXPECT_FLOAT_EQ(variances[1000], 400 * one * one);
+  }
 }
 
 TEST_F(Exposures, RefusesCubesAndClashingMaskNames) {

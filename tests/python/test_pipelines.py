@@ -183,8 +183,8 @@ def test_strided_segments_give_the_same_lines():
 def test_subtraction_takes_padding_as_the_program_does():
     science, template = scenes.stars(2.2, 1), scenes.stars(1.5, 2)
     science.image[:, :40] = 0
-    with pytest.warns(UserWarning, match="zeros that reach the border"):
-        result = calotype.subtract(science, template, bad_planes="BADD")
+    result = calotype.subtract(science, template, bad_planes="BADD")
+    assert any("zeros that reach the border" in warning for warning in result.report.warnings)
     assert np.isnan(result.difference.image[:, :40]).all()
     assert "The mask has no plane BADD." in result.report.warnings
     science.image[:, :40] = np.nan

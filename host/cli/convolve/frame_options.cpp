@@ -42,10 +42,6 @@ void FrameOptions::declare_files(Parser& parser) {
 }
 
 void FrameOptions::describe(std::vector<Option>& options) {
-  if (is_registered_) {
-    options.emplace_back(name("blank_padding"), source_.blanks_padding,
-                         "take runs of zeros that reach the border as missing data");
-  }
   options.insert(
       options.end(),
       {{name("hdu"), source_.image.hdu, hdu_form,

@@ -19,11 +19,7 @@ namespace calotype::cli {
 class FrameOptions {
  public:
   /// `prefix` starts the name of each option: "" or "template_".
-  /// A frame that `is_registered` may be padded with zeros.
-  explicit FrameOptions(std::string prefix, bool is_registered = false)
-      : prefix_(std::move(prefix)),
-        is_registered_(is_registered),
-        source_{.blanks_padding = is_registered} {}
+  explicit FrameOptions(std::string prefix) : prefix_(std::move(prefix)) {}
 
   void declare_files(Parser& parser);
   void describe(std::vector<Option>& options);
@@ -42,7 +38,6 @@ class FrameOptions {
   std::string flag(std::string_view stem) const;
 
   std::string prefix_;
-  bool is_registered_;
   std::deque<std::string> names_;
   io::ExposureSource source_;
   std::string mask_path_;

@@ -185,8 +185,8 @@ class SubtractCommand final : public PipelineCommand {
 
   SubtractOptions options_;
   io::Alignment alignment_ = io::Alignment::origins;
-  FrameOptions science_{"", true};
-  FrameOptions template_{"template_", true};
+  FrameOptions science_{""};
+  FrameOptions template_{"template_"};
   FitsOutputs outputs_{".diff"};
   std::string stamps_path_;
   bool matched_ = false;

@@ -55,6 +55,8 @@ std::vector<Option> describe(SubtractOptions& options) {
        options.max_value,
        {-unbounded, unbounded},
        "flag pixels at or above this as SAT"},
+      {"blank_padding", options.blank_padding,
+       "take runs of zeros that reach the border as missing data"},
       {"bad_planes", options.bad_planes, names, "planes that keep a pixel out of the fit"},
       {"copied_planes", options.copied_planes, names, "planes that the kernel does not spread"},
       {"mask_mode",

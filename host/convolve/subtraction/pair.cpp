@@ -85,10 +85,10 @@ class Flagging {
 
 }  // namespace
 
-FramePixels Pair::pixels_of(const Exposure& exposure) const {
-  const Frame frame = exposure.planes.view().window(overlap);
+FramePixels Pair::pixels_of(const Exposure& exposure, const Region& window) const {
+  const Frame frame = exposure.planes.view().window(window);
   return {frame.image.pointer<float>(),
-          frame.variance.pointer<float>(),
+          static_cast<const float*>(frame.variance.data()),
           frame.mask.data(),
           frame.image.strides()[0],
           frame.variance.strides()[0],
@@ -132,7 +132,7 @@ void model_missing_variances(Engine& engine, Pair& pair, Report& report) {
     report.warnings.push_back(fmt::format(
         "The {} has no variance, so that of its sky stands in: errors on bright sources are too "
         "small.",
-        exposure == &pair.science ? "science frame" : "template"));
+        pair.name_of(*exposure)));
   }
 }
 

@@ -31,7 +31,11 @@ struct Pair {
   const Exposure& convolved(bool is_science) const { return is_science ? science : reference; }
   const Exposure& target(bool convolve_science) const { return convolved(!convolve_science); }
   /// One of the two, from the corner of the overlap.
-  FramePixels pixels_of(const Exposure& exposure) const;
+  FramePixels pixels_of(const Exposure& exposure) const { return pixels_of(exposure, overlap); }
+  FramePixels pixels_of(const Exposure& exposure, const Region& window) const;
+  const char* name_of(const Exposure& exposure) const {
+    return &exposure == &science ? "science frame" : "template";
+  }
 };
 
 /// The science frame's mask planes keep their bits. Throws unless the frames overlap.

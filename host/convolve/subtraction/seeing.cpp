@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "cuda/convolve/source_shape.hpp"
+#include "cuda/convolve/stamp_kernel.hpp"
 #include "host/common/executor.hpp"
 #include "host/convolve/subtraction/plane_stages.hpp"
 #include "kernels/convolve.hpp"
@@ -16,6 +16,25 @@ namespace {
 constexpr std::size_t sample_size = 64;
 /// Where the sky is taken, in frames that have the room.
 constexpr std::int64_t usual_radius = 20;
+
+struct OneThread {
+  static constexpr int size = 1;
+
+  static int lane() { return 0; }
+  static double sum(double value) { return value; }
+};
+
+void run(Engine& engine, int count, const MeasureShapes& step) {
+  const Executor executor(engine, kernels::convolve_stamps);
+  if constexpr (CALOTYPE_HAS_CUDA) {
+    if (executor.on_gpu()) return launch_shapes(engine.gpu(), executor.group_size(), count, step);
+  }
+  engine.threads().parallel_ranges(count, executor.group_size(),
+                                   [&](std::int64_t begin, std::int64_t end) {
+                                     for (std::int64_t index = begin; index < end; ++index)
+                                       step.measure<OneThread>(index);
+                                   });
+}
 
 /// Two for each of a sample of the sources: in the science frame, then in the template.
 std::vector<SourceShape> measure_shapes(Engine& engine, const Pair& pair,
@@ -35,12 +54,11 @@ std::vector<SourceShape> measure_shapes(Engine& engine, const Pair& pair,
   const KernelClock::Span span(engine.clock(), kernels::convolve_stamps.name, {});
   const Array positions = upload(engine, sources);
   const Array shapes = engine.allocate<double>({2 * std::ssize(sources), 2});
-  Executor(engine, kernels::convolve_stamps)
-      .for_each(shapes.rows(),
-                MeasureShapes{{pair.pixels_of(pair.science), pair.pixels_of(pair.reference)},
-                              static_cast<const Pixel*>(positions.data()),
-                              radius,
-                              static_cast<SourceShape*>(shapes.data())});
+  run(engine, static_cast<int>(shapes.rows()),
+      {{pair.pixels_of(pair.science), pair.pixels_of(pair.reference)},
+       static_cast<const Pixel*>(positions.data()),
+       radius,
+       static_cast<SourceShape*>(shapes.data())});
   const Array fetched = on_host(engine, shapes);
   const std::span found = fetched.span<const SourceShape>();
   return {found.begin(), found.end()};

@@ -5,6 +5,7 @@
 #include "host/convolve/subtraction/differencer.hpp"
 #include "host/convolve/subtraction/kernel_fitter.hpp"
 #include "host/convolve/subtraction/options.hpp"
+#include "host/convolve/subtraction/padding.hpp"
 #include "host/convolve/subtraction/pair.hpp"
 #include "host/convolve/subtraction/seeing.hpp"
 #include "host/convolve/subtraction/survey.hpp"
@@ -49,6 +50,7 @@ class Subtractor::Plan {
       if (options_.*list != SubtractOptions{}.*list)
         warn_of_unknown_planes(options_.*list, pair.names, report);
     }
+    if (options_.blank_padding) blank_padding(engine_, pair, report);
     lap("prepare");
     const std::vector<Cell> cells = survey(engine_, pair, options_, extras.stamps);
     model_missing_variances(engine_, pair, report);

@@ -53,6 +53,8 @@ struct SubtractOptions {
   /// Unset: no limit, except that an image of integers saturates at its type's largest.
   std::optional<double> min_value = {};
   std::optional<double> max_value = {};
+  /// Takes runs of zeros that reach the border of a noisy frame as missing data.
+  bool blank_padding = true;
   /// Pixels with one of these, or with NO_DATA, enter neither a stamp nor the decorrelation.
   std::string bad_planes = "BAD,SAT,EDGE";
   /// Mask bits that label a pixel and so are copied, not spread by the kernel.

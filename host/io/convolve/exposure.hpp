@@ -36,8 +36,6 @@ struct ExposureSource {
   NoiseKind noise_kind = NoiseKind::variance;
   Detector detector = {};
   std::optional<double> saturation = {};
-  /// For a frame whose mask names no planes: see blank_padding.
-  bool blanks_padding = false;
 };
 
 /// What a result on the same grid takes over from its input.

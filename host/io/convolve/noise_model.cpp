@@ -5,11 +5,13 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <numeric>
 #include <utility>
 #include <vector>
 
 #include "host/common/gaussian.hpp"
 #include "host/common/quantiles.hpp"
+#include "host/convolve/sky_sample.hpp"
 #include "host/io/convolve/pixel_loops.hpp"
 
 namespace calotype::io {
@@ -22,8 +24,10 @@ constexpr double unsubtracted_sigmas = 10;
 
 /// Differences over four pixels that exceed those over two by this factor are not of noise alone.
 constexpr double crowding = 1.1;
-/// Fewer zeros in a row may be chance.
+/// Fewer equal pixels in a row may be chance.
 constexpr std::int64_t least_padding = 8;
+
+constexpr std::int64_t samples = 100'000;
 
 struct Tap {
   std::int64_t x;
@@ -34,7 +38,6 @@ struct Tap {
 /// The noise that a filter without flux sees, in the darker half of a sample of the image. That
 /// half is free of faint stars, and choosing it by the mean does not bias the filter.
 Sky scatter_of(const View& image, const std::vector<Tap>& taps) {
-  constexpr std::int64_t samples = 100'000;
   const auto* const pixels = image.pointer<float>();
   const std::int64_t reach = taps.back().y * image.columns() + taps.back().x;
   std::vector<std::pair<float, float>> pairs;
@@ -77,7 +80,7 @@ Sky scatter_of(const View& image, const std::vector<Tap>& taps) {
   }
   double gain = 0;
   for (const Tap& tap : taps) gain += tap.weight * tap.weight;
-  return {level, squares / count / gain, whole};
+  return {level, squares / count / gain};
 }
 
 /// max(slope * counts + offset, floor). Blank pixels get the floor: the image itself marks them.
@@ -87,6 +90,41 @@ Array linear_variance(const View& image, float slope, float offset, float floor,
   for_each_pixel(image, threads,
                  [=, from = image.pointer<float>(), to = variance.pointer<float>()](auto at) {
                    to[at] = std::max(floor, slope * from[at] + offset);
+                 });
+  return variance;
+}
+
+/// For photon counts that are mostly 0, 1 or 2. A pixel's own count then says little of its
+/// variance, so the sky's mean stands for all that could be the sky's.
+std::optional<Array> variance_of_few_counts(const View& image, std::optional<double> gain,
+                                            ThreadPool& threads) {
+  using convolve::SkySample;
+  if (!SkySample(SkySample::runs_of(image)).has_true_zeros()) return {};
+  std::vector<float> values;
+  float one = HUGE_VALF;
+  for (std::int64_t at = 0; at < image.size(); at += image.size() / samples | 1) {
+    const float value = image.pointer<float>()[at];
+    if (value < 0) return {};
+    if (value > 0) one = std::min(one, value);
+    if (std::isfinite(value)) values.push_back(value);
+  }
+  const auto mean = [&] { return std::reduce(values.begin(), values.end(), 0.0) / values.size(); };
+  const auto is_count = [&](float value) {
+    return std::abs(std::remainder(value, one)) < 0.01F * one;
+  };
+  if (!std::isfinite(one) || std::abs(one * gain.value_or(1 / one) - 1) > 0.01) return {};
+  double most = HUGE_VAL;
+  for (int round = 0; round < 8; ++round) {
+    most = mean() + 5 * std::sqrt(mean() * one) + 2 * one;
+    if (std::erase_if(values, [&](float value) { return value > most; }) == 0) break;
+  }
+  if (!std::ranges::all_of(values, is_count)) return {};
+
+  Array variance(DType::f32, image.shape());
+  for_each_pixel(image, threads,
+                 [one, most, sky = static_cast<float>(mean()), from = image.pointer<float>(),
+                  to = variance.pointer<float>()](auto at) {
+                   to[at] = one * (from[at] > most ? from[at] : sky);
                  });
   return variance;
 }
@@ -124,37 +162,18 @@ Sky measure_sky(const View& image) {
   return fine.variance > 0 ? fine : wide;
 }
 
-std::int64_t blank_padding(const View& image) {
-  const Sky sky = measure_sky(image);
-  // Few counts, or no noise at all, leave true zeros.
-  if (sky.variance <= 0 || (sky.level >= 0 && sky.level < 3 && sky.is_whole)) return 0;
-  std::int64_t count = 0;
-  for (const View& lines :
-       {image, image.flipped(1), image.transposed(), image.flipped(0).transposed()}) {
-    for (std::int64_t line = 0; line < lines.rows(); ++line) {
-      std::int64_t run = 0;
-      std::int64_t zeros = 0;
-      for (; run < lines.columns(); ++run) {
-        const float value = lines.at<float>(line, run);
-        if (std::abs(value) > 0) break;
-        zeros += static_cast<int>(value == 0);
-      }
-      if (run < least_padding) continue;
-      for (std::int64_t n = 0; n < run; ++n) lines.at<float>(line, n) = NAN;
-      count += zeros;
-    }
-  }
-  return count;
-}
-
 ModelledVariance model_variance(const View& image, const Detector& given, const Detector& stated,
                                 ThreadPool& threads) {
+  const std::optional<double> gain = given.gain ? given.gain : stated.gain;
+  if (given.read_noise.value_or(0) == 0) {
+    if (auto variance = variance_of_few_counts(image, gain, threads))
+      return {*variance, "few counts"};
+  }
   const Sky sky = measure_sky(image);
   const auto above_sky = [&](double slope) {
     return linear_variance(image, slope, sky.variance - slope * sky.level, sky.variance / 2,
                            threads);
   };
-  const std::optional<double> gain = given.gain ? given.gain : stated.gain;
   if (!gain) {
     if (sky.variance > 0 && sky.level > unsubtracted_sigmas * std::sqrt(sky.variance)) {
       return {above_sky(sky.variance / sky.level), "sky",

@@ -21,19 +21,14 @@ struct Detector {
 struct Sky {
   double level = 0;
   double variance = 0;
-  bool is_whole = false;  ///< The pixels are whole numbers.
 };
 
 /// From a sample of a packed f32 image. Sources, gradients and blanks hardly move it.
 Sky measure_sky(const View& image);
 
-/// Registration fills what a frame did not see with zeros. This makes NaN of the runs of them that
-/// start at the border of a packed f32 image, and returns their number.
-std::int64_t blank_padding(const View& image);
-
 struct ModelledVariance {
   Array variance;
-  /// What it rests on: "gain", "gain and sky" or "sky".
+  /// What it rests on: "gain", "gain and sky", "sky" or "few counts".
   std::string source;
   std::string warning = {};
 };

@@ -99,16 +99,6 @@ const Hdu& choose_companion(const fits::File& file, const std::string& choice,
   return named != nullptr && named->is_image() ? *named : file.image();
 }
 
-bool has_zero_on_border(const View& image) {
-  for (const View& lines : {image, image.transposed()}) {
-    for (std::int64_t line = 0; line < lines.rows(); ++line) {
-      if (lines.at<float>(line, 0) == 0 || lines.at<float>(line, lines.columns() - 1) == 0)
-        return true;
-    }
-  }
-  return false;
-}
-
 class Reader {
  public:
   Reader(const ExposureSource& source, ThreadPool& threads)
@@ -124,12 +114,6 @@ class Reader {
     read_origin();
     frame_.names_planes = read_mask();
     const bool knows_saturation = frame_.names_planes && frame_.planes.find("SAT");
-    if (source_.blanks_padding && !frame_.names_planes && has_zero_on_border(frame_.image)) {
-      if (const std::int64_t zeros = blank_padding(frame_.image); zeros > 0) {
-        frame_.warnings.push_back(
-            fmt::format("{} zeros that reach the border were taken as missing data.", zeros));
-      }
-    }
     read_variance();
     if (source_.saturation) {
       mark_saturated(*source_.saturation);

@@ -4,14 +4,11 @@ from __future__ import annotations
 
 import copy
 import dataclasses
-import warnings
 from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any, Unpack
 
 import numpy as np
 
-from . import _core
-from ._arrays import plain
 from ._context import Device, Pipeline, Progress, quick_context
 from .options import ConvolveOptions, SubtractOptions
 from .records import Array, Convolved, KernelModel, MaskedImage, Subtraction
@@ -29,22 +26,6 @@ def _frame_of(frame: MaskedImage | Array) -> MaskedImage:
         if np.array_equal(narrow, frame.mask):
             return dataclasses.replace(frame, mask=narrow)
     return frame
-
-
-def _without_padding(frame: MaskedImage) -> MaskedImage:
-    image = frame.image
-    if frame.planes is not None or not isinstance(image, np.ndarray) or image.ndim != 2:
-        return frame
-    if all(side.all() for side in (image[:1], image[-1:], image[:, :1], image[:, -1:])):
-        return frame
-    blanked = plain(image).astype(np.float32, order="C")
-    zeros = _core.blank_padding(blanked)
-    if zeros == 0:
-        return frame
-    warnings.warn(f"{zeros} zeros that reach the border were taken as missing data.", stacklevel=3)
-    if image.dtype.kind in "iu":  # As floats they would not pass for saturated.
-        blanked[image == np.iinfo(image.dtype).max] = np.nan
-    return dataclasses.replace(frame, image=blanked)
 
 
 @ConvolveOptions.documents
@@ -98,19 +79,15 @@ class Subtractor(Pipeline[SubtractOptions]):
         template: MaskedImage | Array,
         *,
         keep_matched: bool = False,
-        blank_padding: bool = True,
         stamps: Iterable[tuple[float, float]] = (),
         progress: Progress = None,
     ) -> Subtraction:
         """Science minus the matched template. The frames are aligned by their origins.
 
         `keep_matched` also gives the convolved frame. `stamps` are (x, y) centres in the parent
-        frame, to use instead of searching. `blank_padding` takes runs of zeros that reach the
-        border of a NumPy image as missing data, unless its frame names `planes`.
+        frame, to use instead of searching.
         """
         science, template = _frame_of(science), _frame_of(template)
-        if blank_padding:
-            science, template = _without_padding(science), _without_padding(template)
         centres = [(float(x), float(y)) for x, y in stamps]
         plan = self._plan_for(science.image)
         result: Subtraction = plan.run(science, template, bool(keep_matched), centres, progress)
@@ -140,7 +117,6 @@ def subtract(
     options: SubtractOptions | None = None,
     *,
     keep_matched: bool = False,
-    blank_padding: bool = True,
     stamps: Iterable[tuple[float, float]] = (),
     progress: Progress = None,
     device: Device = None,
@@ -153,7 +129,6 @@ def subtract(
         science,
         template,
         keep_matched=keep_matched,
-        blank_padding=blank_padding,
         stamps=stamps,
         progress=progress,
     )

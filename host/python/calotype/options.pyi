@@ -131,6 +131,8 @@ class SubtractOptions(Options):
     'flag pixels at or below this as BAD (a number)'
     max_value: float | None = None
     'flag pixels at or above this as SAT (a number)'
+    blank_padding: bool = True
+    'take runs of zeros that reach the border as missing data (true or false)'
     bad_planes: str | Sequence[str | float] = 'BAD,SAT,EDGE'
     'planes that keep a pixel out of the fit (names of mask planes, with commas between)'
     copied_planes: str | Sequence[str | float] = 'DETECTED,DETECTED_NEGATIVE,INJECTED,INJECTED_CORE,NOT_DEBLENDED'
@@ -158,6 +160,7 @@ class SubtractKeywords(TypedDict, total=False):
     rejection_rounds: int
     min_value: float | None
     max_value: float | None
+    blank_padding: bool
     bad_planes: str | Sequence[str | float]
     copied_planes: str | Sequence[str | float]
     mask_mode: Literal['spread', 'weighted']
