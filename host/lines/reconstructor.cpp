@@ -103,7 +103,7 @@ class LineReconstructor::Plan {
     lap(report, "matching");
 
     const Array edges = link(matching, rays, report);
-    const TrackFitter fitter(views, rays.host());
+    const TrackFitter fitter(views, rays);
     std::vector<Track> tracks = cluster(
         edges.span<const Item>(), {rays.host(), estimates.data(), matching.job().angle_weight},
         rays.size(), fitter, options_.refine ? 3 : options_.min_views);

@@ -13,13 +13,9 @@ int TrackFitter::count_views(std::span<const int> members) const {
   return count;
 }
 
-double TrackFitter::pixels_long(int segment) const {
-  return norm(ray(1, segment) - ray(0, segment)) / *rays_.at(Rays::pixel, segment);
-}
-
 Vector2 TrackFitter::misses(const Track& track, int segment) const {
   const Vec3 normal = cross(track.point - centre_of(segment), track.direction);
-  const double scale = 1 / (norm(normal) * *rays_.at(Rays::pixel, segment));
+  const double scale = 1 / (norm(normal) * records_[segment].pixel);
   return {std::abs(dot(normal, ray(0, segment))) * scale,
           std::abs(dot(normal, ray(1, segment))) * scale};
 }
@@ -68,11 +64,13 @@ void TrackFitter::refine(Track& track, double scale) const {
   constexpr double half_weight_length = 40;
   track.point = track.point + track.direction * ((track.first + track.last) / 2);
   const double reach = std::max((track.last - track.first) / 2, 1e-9);
+  const double discount = 1 / (2 * scale * scale);
   for (int round = 0; round < 12; ++round) {
     const Vec3 across = unit(
         cross(track.direction, std::abs(track.direction.x) < 0.7 ? Vec3{1, 0, 0} : Vec3{0, 1, 0}));
     const std::array<Vec3, 2> sideways{across, cross(track.direction, across)};
     // The unknowns move the middle, and then the ends against it, along those two.
+    const std::array swings{sideways[0] * (1 / reach), sideways[1] * (1 / reach)};
     double matrix[4][4] = {};
     double step[4] = {};
     double sharpness = 0;
@@ -80,21 +78,20 @@ void TrackFitter::refine(Track& track, double scale) const {
       const Vec3 offset = track.point - centre_of(segment);
       const Vec3 normal = cross(offset, track.direction);
       const double inverse = 1 / norm(normal);
-      const double pixels = inverse / *rays_.at(Rays::pixel, segment);
+      const double pixels = inverse / records_[segment].pixel;
       const std::array rays{ray(0, segment), ray(1, segment)};
       const std::array misses{dot(normal, rays[0]) * pixels, dot(normal, rays[1]) * pixels};
       const double length = pixels_long(segment);
       const double weight =
-          length / (length + half_weight_length) /
-          (1 + (misses[0] * misses[0] + misses[1] * misses[1]) / (2 * scale * scale));
-      sharpness += weight * pixels * pixels / track.members.size();
+          length / ((length + half_weight_length) *
+                    (1 + (misses[0] * misses[0] + misses[1] * misses[1]) * discount));
+      sharpness += weight * pixels * pixels;
+      const std::array turns{cross(offset, swings[0]), cross(offset, swings[1])};
       for (int end = 0; end < 2; ++end) {
         const Vec3 lever =
             (rays[end] - normal * (dot(normal, rays[end]) * inverse * inverse)) * pixels;
-        const Vec3 by_point = cross(track.direction, lever);
-        const Vec3 by_direction = cross(lever, offset) * (1 / reach);
-        const double slopes[] = {dot(by_point, sideways[0]), dot(by_point, sideways[1]),
-                                 dot(by_direction, sideways[0]), dot(by_direction, sideways[1])};
+        const double slopes[] = {-dot(lever, sideways[1]), dot(lever, sideways[0]),
+                                 dot(lever, turns[0]), dot(lever, turns[1])};
         CALOTYPE_FOR(row, 0, 4) {
           step[row] -= weight * slopes[row] * misses[end];
           CALOTYPE_FOR(column, 0, row + 1)
@@ -102,6 +99,7 @@ void TrackFitter::refine(Track& track, double scale) const {
         }
       }
     }
+    sharpness /= static_cast<double>(track.members.size());
     const Ldl<double, 4> factors([&](int row, int column) {
       return matrix[row][column] + (row == column ? 1e-5 * sharpness : 0);
     });

@@ -24,13 +24,14 @@ struct Track {
 /// The geometry of tracks, on the host.
 class TrackFitter {
  public:
-  TrackFitter(const Views& views, const Rays& rays) : views_(views), rays_(rays) {}
+  TrackFitter(const Views& views, const SegmentRays& rays)
+      : views_(views), rays_(rays.host()), records_(rays.records()) {}
 
   const Rays& rays() const { return rays_; }
   const Views& views() const { return views_; }
 
   int count_views(std::span<const int> members) const;
-  double pixels_long(int segment) const;
+  double pixels_long(int segment) const { return records_[segment].pixels_long; }
   /// How far each end of a segment lies from the projected line, in pixels.
   Vector2 misses(const Track& track, int segment) const;
   /// Where along the line its ends' rays pass nearest, rising. Nothing if that is behind the
@@ -47,12 +48,11 @@ class TrackFitter {
 
  private:
   Vec3 centre_of(int segment) const { return views_.poses[rays_.view_of(segment)].centre; }
-  Vec3 ray(int end, int segment) const {
-    return rays_.vec(Rays::first + 3 * end, segment).as<double>();
-  }
+  Vec3 ray(int end, int segment) const { return records_[segment].rays[end].as<double>(); }
 
   const Views& views_;
   Rays rays_;
+  const SegmentRecord* records_;
 };
 
 }  // namespace calotype::lines

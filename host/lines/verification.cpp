@@ -43,7 +43,7 @@ Verification::Verification(const Executor& executor, const TrackFitter& fitter,
       tolerance_(sigma_in_pixels(rays)) {}
 
 double Verification::run(std::vector<Track>& tracks, std::span<const Estimate> estimates) {
-  each(tracks, [&](Track& track) {
+  each(tracks, [&](Track& track, int) {
     fitter_.start(track, estimates);
     fitter_.prune(track, options_.refine ? HUGE_VAL : tolerance_);
     if (options_.refine && !track.members.empty()) fitter_.refine(track, tolerance_ / 4);
@@ -51,26 +51,29 @@ double Verification::run(std::vector<Track>& tracks, std::span<const Estimate> e
   if (options_.refine) {
     tolerance_ = tolerance_from(tracks);
     std::vector<std::vector<Track>> others(tracks.size());
-    each(tracks, [&](Track& track) { others[&track - tracks.data()] = split(track, estimates); });
+    each(tracks,
+         [&](Track& track, int) { others[&track - tracks.data()] = split(track, estimates); });
     for (std::vector<Track>& more : others) std::ranges::move(more, std::back_inserter(tracks));
   }
   drop_weak(tracks);
   for (int round = 0; round < rounds && options_.refine; ++round) {
     complete(tracks);
     share_out(tracks);
-    each(tracks, [&](Track& track) { settle(track); });
+    each(tracks, [&](Track& track, int) { settle(track); });
     drop_weak(tracks);
   }
   std::erase_if(tracks, [](const Track& track) { return !(track.dilution < most_dilution); });
   return tolerance_;
 }
 
-void Verification::each(std::vector<Track>& tracks,
-                        const std::function<void(Track&)>& action) const {
-  executor_.engine().threads().parallel_ranges(
-      std::ssize(tracks), 16, [&](std::int64_t begin, std::int64_t end) {
-        for (std::int64_t index = begin; index < end; ++index) action(tracks[index]);
-      });
+void Verification::each(std::vector<Track>& tracks, FunctionRef<void(Track&, int)> action) const {
+  constexpr std::int64_t grain = 16;
+  const std::int64_t count = std::ssize(tracks);
+  executor_.engine().threads().parallel_for((count + grain - 1) / grain, [&](std::int64_t task,
+                                                                             int worker) {
+    for (std::int64_t index = task * grain; index < std::min(count, (task + 1) * grain); ++index)
+      action(tracks[index], worker);
+  });
 }
 
 void Verification::drop_weak(std::vector<Track>& tracks) const {
@@ -146,21 +149,22 @@ std::optional<LineQuery> Verification::query(const Track& track, int view) const
 void Verification::complete(std::vector<Track>& tracks) const {
   // In the members' views and their neighbours.
   std::vector<std::vector<LineQuery>> asked(tracks.size());
-  each(tracks, [&](Track& track) {
+  // For each thread and view, the last track that asked.
+  std::vector<std::vector<int>> askers(executor_.engine().threads().size(),
+                                       std::vector(neighbours_.size(), -1));
+  each(tracks, [&](Track& track, int worker) {
     if (std::exchange(track.searched, true)) return;
-    std::vector<int> views;
+    const auto index = static_cast<int>(&track - tracks.data());
+    const auto ask = [&](int view) {
+      if (std::exchange(askers[worker][view], index) == index) return;
+      if (const auto found = query(track, view)) asked[index].push_back(*found);
+    };
+    asked[index].reserve(2 * options_.neighbours);
     for (int last = -1; const int segment : track.members) {
       const int view = fitter_.rays().view_of(segment);
       if (std::exchange(last, view) == view) continue;
-      views.push_back(view);
-      views.insert(views.end(), neighbours_[view].begin(), neighbours_[view].end());
-    }
-    std::ranges::sort(views);
-    views.erase(std::ranges::unique(views).begin(), views.end());
-    std::vector<LineQuery>& own = asked[&track - tracks.data()];
-    own.reserve(views.size());
-    for (const int view : views) {
-      if (const auto found = query(track, view)) own.push_back(*found);
+      ask(view);
+      std::ranges::for_each(neighbours_[view], ask);
     }
   });
 
@@ -182,7 +186,7 @@ void Verification::complete(std::vector<Track>& tracks) const {
       on_host(executor_.engine(), search_along_lines(executor_, rays_, &queries, tolerance_));
 
   const Row* all_rows = found.pointer<Row>();
-  each(tracks, [&](Track& track) {
+  each(tracks, [&](Track& track, int) {
     const std::size_t index = &track - tracks.data();
     const std::size_t before = track.members.size();
     for (int k = firsts[index]; k < firsts[index + 1]; ++k) {
@@ -206,7 +210,7 @@ bool Verification::lies_on(const Track& track, const Track& other, double limit)
 
 void Verification::share_out(std::vector<Track>& tracks) const {
   std::vector<std::pair<double, int>> order(tracks.size());
-  each(tracks, [&](Track& track) {
+  each(tracks, [&](Track& track, int) {
     const int index = static_cast<int>(&track - tracks.data());
     double support = 0;
     for (const int segment : track.members) support += fitter_.pixels_long(segment);

@@ -17,7 +17,7 @@ class Verification {
   double run(std::vector<Track>& tracks, std::span<const Estimate> estimates);
 
  private:
-  void each(std::vector<Track>& tracks, const std::function<void(Track&)>& action) const;
+  void each(std::vector<Track>& tracks, FunctionRef<void(Track&, int worker)> action) const;
   void drop_weak(std::vector<Track>& tracks) const;
   double tolerance_from(const std::vector<Track>& tracks) const;
   void settle(Track& track) const;

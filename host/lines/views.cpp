@@ -179,6 +179,8 @@ SegmentRays::SegmentRays(Engine& engine, const Views& views, std::span<const Seg
   const Array values = engine.allocate_host(DType::f32, {Rays::columns, stride});
   host_ = {values.pointer<float>(), stride, frames_.data(), view_of_group_.data()};
 
+  records_ = engine.allocate_host(DType::u8, {size_, sizeof(SegmentRecord)});
+
   std::atomic<std::int64_t> usable = 0;
   engine.threads().parallel_for(std::ssize(frames_), [&](std::int64_t view, int) {
     const ViewPose& pose = views.poses[view];
@@ -201,9 +203,14 @@ SegmentRays::SegmentRays(Engine& engine, const Views& views, std::span<const Seg
                    b.z, n.x, n.y, n.z, lens.pixel_across((*first + *second) * 0.5, normal)};
         ++good;
       }
+      const int segment = frames_[view].first + row;
       for (int column = 0; column < Rays::columns; ++column) {
-        *host_.at(column, frames_[view].first + row) = static_cast<float>(numbers[column]);
+        *host_.at(column, segment) = static_cast<float>(numbers[column]);
       }
+      const std::array rays{host_.vec(Rays::first, segment), host_.vec(Rays::second, segment)};
+      const float pixel = *host_.at(Rays::pixel, segment);
+      static_cast<SegmentRecord*>(records_.data())[segment] = {rays, pixel,
+                                                               norm(rays[1] - rays[0]) / pixel};
     }
     usable += good;
   });

@@ -49,6 +49,13 @@ struct Views {
   double depth = 0;
 };
 
+/// What fitting needs of a segment, within one cache line.
+struct alignas(32) SegmentRecord {
+  std::array<Vec<float>, 2> rays;
+  float pixel;  ///< As in Rays.
+  float pixels_long;
+};
+
 /// All segments, on the host and on the device.
 class SegmentRays {
  public:
@@ -57,6 +64,7 @@ class SegmentRays {
 
   const Rays& host() const { return host_; }
   const Rays& device() const { return device_; }
+  const SegmentRecord* records() const { return static_cast<SegmentRecord*>(records_.data()); }
   const std::vector<ViewFrame>& frames() const { return frames_; }
   /// With the rows that pad each view.
   int size() const { return size_; }
@@ -66,6 +74,7 @@ class SegmentRays {
   std::vector<ViewFrame> frames_;
   std::vector<std::int32_t> view_of_group_;
   std::vector<Array> memory_;
+  Array records_;
   Rays host_{};
   Rays device_{};
   int size_ = 0;
