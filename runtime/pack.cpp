@@ -3,10 +3,34 @@
 #include <algorithm>
 #include <cstring>
 
+#ifdef __SSE2__
+#include <emmintrin.h>
+#endif
+
 namespace calotype {
 namespace {
 
-constexpr std::int64_t bytes_per_task = std::int64_t{256} << 10;
+constexpr std::int64_t bytes_per_task = std::int64_t{64} << 10;
+
+void copy_run(const void* first, std::byte* target, std::size_t bytes,
+              [[maybe_unused]] NextReader reader) {
+  const auto* source = static_cast<const std::byte*>(first);
+#ifdef __SSE2__
+  constexpr std::size_t line = 64;
+  if (reader == NextReader::gpu && bytes >= 16 * line) {
+    std::size_t done = -reinterpret_cast<std::uintptr_t>(target) % line;
+    std::memcpy(target, source, done);
+    for (const std::size_t end = bytes - (bytes - done) % line; done < end;
+         done += sizeof(__m128i)) {
+      _mm_stream_si128(reinterpret_cast<__m128i*>(target + done),
+                       _mm_loadu_si128(reinterpret_cast<const __m128i*>(source + done)));
+    }
+    std::memcpy(target + done, source + done, bytes - done);
+    return _mm_sfence();
+  }
+#endif
+  std::memcpy(target, source, bytes);
+}
 
 /// Packs the part of `view` that starts at `source` and spans the axes from `axis` on.
 template <class T>
@@ -29,7 +53,7 @@ T* pack_axes(const View& view, int axis, const T* source, T* target) {
 
 }  // namespace
 
-void pack(const View& source, void* target, ThreadPool& threads) {
+void pack(const View& source, void* target, ThreadPool& threads, NextReader reader) {
   if (source.empty()) return;
   const auto row_bytes = static_cast<std::int64_t>(source.bytes()) / source.rows();
   const std::int64_t grain = std::max<std::int64_t>(1, bytes_per_task / row_bytes);
@@ -38,10 +62,10 @@ void pack(const View& source, void* target, ThreadPool& threads) {
     const View rows = source.slice(0, begin, end);
     std::byte* const first = static_cast<std::byte*>(target) + begin * row_bytes;
     if (rows.is_packed()) {
-      std::memcpy(first, rows.data(), rows.bytes());
+      copy_run(rows.data(), first, rows.bytes(), reader);
     } else if (packed_rows) {
       for (std::int64_t row = 0; row < rows.rows(); ++row) {
-        std::memcpy(first + row * row_bytes, rows.slice(0, row, row + 1).data(), row_bytes);
+        copy_run(rows.slice(0, row, row + 1).data(), first + row * row_bytes, row_bytes, reader);
       }
     } else {
       visit(rows.type(), [&]<class T>(T) {

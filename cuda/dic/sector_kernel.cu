@@ -1,4 +1,4 @@
-// A block takes a sector through all the levels at which it is small. The blocks then share the
+// A block takes a sector through all the levels at which it is one piece. The blocks then share the
 // pieces of the larger ones, and meet twice in each trial.
 #include <cooperative_groups.h>
 
@@ -12,19 +12,16 @@ namespace {
 
 constexpr int max_threads = 256;
 constexpr int sum_count = TrialSums<float>::count;
-constexpr int most_pieces_alone = 2;
 
 /// Thread k gets sum k.
-__device__ __noinline__ float sum_with_block(const SectorJob& job, const SectorState& state,
-                                             int piece) {
+template <class Kernel, bool Forward>
+__device__ float sum_with_block(const SectorJob& job, const SectorState& state, int piece) {
   __shared__ float shares[max_threads / WarpTeam::size][sum_count];
-  with_method(job, [&]<class Kernel, class Forward>(Kernel, Forward) {
-    auto sums = sum_piece<SamplingWarp, Kernel, Forward::value>(job, state, job.pieces[piece]);
-    CALOTYPE_FOR(k, 0, sum_count) {
-      const float share = WarpTeam::sum(sums[k]);
-      if (WarpTeam::lane() == 0) shares[threadIdx.x / WarpTeam::size][k] = share;
-    }
-  });
+  auto sums = sum_piece<SamplingWarp, Kernel, Forward>(job, state, job.pieces[piece]);
+  CALOTYPE_FOR(k, 0, sum_count) {
+    const float share = WarpTeam::sum(sums[k]);
+    if (WarpTeam::lane() == 0) shares[threadIdx.x / WarpTeam::size][k] = share;
+  }
   __syncthreads();
   float total = 0;
   for (int warp = 0; threadIdx.x < sum_count && warp < blockDim.x / WarpTeam::size; ++warp) {
@@ -65,6 +62,7 @@ __device__ void copy_with_block(const SectorState& source, SectorState& target) 
 }
 
 /// Takes a sector on until it is done or needs other blocks. Returns whether it does.
+template <class Kernel, bool Forward>
 __device__ bool take_on(const SectorJob& job, int sector, SectorState& kept, bool first_round) {
   __shared__ SectorState state;
   const SectorShape& shape = job.shapes[sector];
@@ -78,33 +76,32 @@ __device__ bool take_on(const SectorJob& job, int sector, SectorState& kept, boo
         total_with_block(job, shape.first_piece[state.level], shape.end_piece[state.level]));
   }
   int level = state.level;
-  for (; level >= 0 && shape.end_piece[level] - shape.first_piece[level] <= most_pieces_alone;
+  for (; level >= 0 && shape.end_piece[level] == shape.first_piece[level] + 1;
        level = state.level) {
-    double total = 0;
-    for (int piece = shape.first_piece[level]; piece < shape.end_piece[level]; ++piece) {
-      total += sum_with_block(job, state, piece);
-    }
-    advance_with_block(job, sector, state, total);
+    advance_with_block(job, sector, state,
+                       sum_with_block<Kernel, Forward>(job, state, shape.first_piece[level]));
   }
   copy_with_block(state, kept);
   return level >= 0;
 }
 
 /// `busy` gets the last round that left a sector unfinished.
+template <class Kernel, bool Forward>
 __global__ void __launch_bounds__(max_threads, 2)
     solve_sectors(const __grid_constant__ SectorJob job, SectorState* states, volatile int* busy) {
   const cooperative_groups::grid_group grid = cooperative_groups::this_grid();
   for (int round = 1;; ++round) {
     for (int sector = blockIdx.x; sector < job.sector_count; sector += gridDim.x) {
       if (round > 1 && states[sector].level < 0) continue;
-      if (take_on(job, sector, states[sector], round == 1) && threadIdx.x == 0) *busy = round;
+      if (take_on<Kernel, Forward>(job, sector, states[sector], round == 1) && threadIdx.x == 0)
+        *busy = round;
     }
     grid.sync();
     if (*busy != round) return;
     for (int index = blockIdx.x; index < job.piece_count; index += gridDim.x) {
       const Piece& piece = job.pieces[index];
       if (states[piece.sector].level != piece.level) continue;
-      const float sum = sum_with_block(job, states[piece.sector], index);
+      const float sum = sum_with_block<Kernel, Forward>(job, states[piece.sector], index);
       if (threadIdx.x < sum_count)
         job.partial_sums[std::int64_t{index} * sum_count + threadIdx.x] = sum;
     }
@@ -115,8 +112,12 @@ __global__ void __launch_bounds__(max_threads, 2)
 }  // namespace
 
 void launch_sectors(Gpu& device, int threads, const SectorJob& job) {
+  void (*kernel)(SectorJob, SectorState*, volatile int*) = nullptr;
+  with_method(job, [&]<class Kernel, class Forward>(Kernel, Forward) {
+    kernel = solve_sectors<Kernel, Forward::value>;
+  });
   int resident = 0;
-  check_cuda(cudaOccupancyMaxActiveBlocksPerMultiprocessor(&resident, solve_sectors, threads, 0),
+  check_cuda(cudaOccupancyMaxActiveBlocksPerMultiprocessor(&resident, kernel, threads, 0),
              "sizing the sectors' solver");
   const int blocks = min(job.piece_count, resident * device.multiprocessors());
   const std::shared_ptr<void> memory =
@@ -126,7 +127,7 @@ void launch_sectors(Gpu& device, int threads, const SectorJob& job) {
   check_cuda(cudaMemsetAsync(busy, 0, sizeof(int), device.stream()), "clearing a flag");
   void* arguments[] = {const_cast<SectorJob*>(&job), static_cast<void*>(&states),
                        static_cast<void*>(&busy)};
-  check_cuda(cudaLaunchCooperativeKernel(reinterpret_cast<void*>(solve_sectors), blocks, threads,
+  check_cuda(cudaLaunchCooperativeKernel(reinterpret_cast<void*>(kernel), blocks, threads,
                                          arguments, 0, device.stream()),
              "starting the sectors' solver");
 }

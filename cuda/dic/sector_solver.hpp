@@ -156,16 +156,20 @@ CALOTYPE_SHARED TrialSums<typename Team::Value> sum_piece(const SectorJob& job,
 
 /// One of the sums of a trial, over each `every`-th piece from `first` up to `end`.
 CALOTYPE_SHARED double total_of(const SectorJob& job, int k, int first, int end, int every = 1) {
+  constexpr int batch = 16;  // So many loads are under way at once.
   double total = 0;
-  for (int piece = first; piece < end; piece += every) {
-    total += job.partial_sums[std::int64_t{piece} * TrialSums<float>::count + k];
+  for (; first < end; first += batch * every) {
+    CALOTYPE_FOR(n, 0, batch) {
+      const std::int64_t piece = first + n * every;
+      total += piece < end ? job.partial_sums[piece * TrialSums<float>::count + k] : 0;
+    }
   }
   return total;
 }
 
 /// Calls action(kernel, whether steps are forward), with a type for each.
 template <class Action>
-CALOTYPE_SHARED void with_method(const SectorJob& job, const Action& action) {
+void with_method(const SectorJob& job, const Action& action) {
   if (job.interpolation == TrackOptions::Interpolation::bicubic) {
     job.forward ? action(CatmullRom{}, std::true_type{}) : action(CatmullRom{}, std::false_type{});
   } else {

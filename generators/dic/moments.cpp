@@ -26,28 +26,29 @@ class Moments : public KernelGenerator<Moments> {
     const Expr zero = cast(moments.type(), 0);
     spacing_ = max(step, 1);
     // Columns are dealt out by their phase, so that neighbouring windows read neighbouring values.
-    // A GPU does that best as it reads; a CPU later, when fewer rows are left.
+    // A GPU does that best as it reads, laying the phases side by side; a CPU later, when fewer
+    // rows are left.
     const bool on_gpu = get_target().has_gpu_feature();
-    const Expr dealt_column = x_ * spacing_ + phase_;
+    const Expr cells = (side + spacing_ - 1) / spacing_;
+    phase_width_ = max((moments.dim(0).extent() + cells + 6) / 8 * 8, 1);
+    const Expr column = on_gpu ? x_ % phase_width_ * spacing_ + x_ / phase_width_ : likely(x_);
     const auto factor = [&](const auto& planes, int which) {
       const auto within = [&](const Expr& index, int d) {
         return clamp(index, planes.dim(d).min(), planes.dim(d).max());
       };
-      return planes(within(likely(on_gpu ? dealt_column : x_), 0), within(y_, 1),
-                    within(factors(which, product_), 2));
+      return planes(within(column, 0), within(y_, 1), within(factors(which, product_), 2));
     };
-    products_(x_, phase_, y_, product_) = factor(left, 0) * factor(right, 1);
+    products_(x_, y_, product_) = factor(left, 0) * factor(right, 1);
 
     tap_ = RDom(0, side, "tap");
-    down_sums_(x_, phase_, y_, power_, product_) = zero;
-    down_sums_(x_, phase_, y_, power_, product_) +=
-        weights(tap_, power_) * products_(x_, phase_, y_ * spacing_ + tap_, product_);
-    down_(x_, phase_, y_, power_, product_) = down_sums_(x_, phase_, y_, power_, product_);
+    down_sums_(x_, y_, power_, product_) = zero;
+    down_sums_(x_, y_, power_, product_) +=
+        weights(tap_, power_) * products_(x_, y_ * spacing_ + tap_, product_);
+    down_(x_, y_, power_, product_) = down_sums_(x_, y_, power_, product_);
 
-    dealt_(x_, phase_, y_, power_, product_) = on_gpu
-                                                   ? down_(x_, phase_, y_, power_, product_)
-                                                   : down_(dealt_column, 0, y_, power_, product_);
-    cell_ = RDom(0, (side + spacing_ - 1) / spacing_, 0, spacing_, "cell");
+    dealt_(x_, phase_, y_, power_, product_) =
+        down_(on_gpu ? phase_ * phase_width_ + x_ : x_ * spacing_ + phase_, y_, power_, product_);
+    cell_ = RDom(0, cells, 0, spacing_, "cell");
     const Expr tap = cell_.x * spacing_ + cell_.y;
     if (!on_gpu) cell_.where(tap < side);
     const auto power = [&](int axis) {
@@ -112,21 +113,21 @@ class Moments : public KernelGenerator<Moments> {
     constexpr int rows = 4;  // Of a thread, which share the loads of the weights.
     const Var plane("plane");
     const Var row("row");
-    products_.compute_root().reorder(phase_, x_);
+    products_.compute_root()
+        .split(x_, phase_, x_, phase_width_, TailStrategy::RoundUp)
+        .reorder(phase_, x_);
     spread_on_gpu(products_, x_, y_, knobs).gpu_blocks(product_);
 
     down_.compute_root()
         .split(y_, y_, row, rows, TailStrategy::RoundUp)
         .unroll(row)
-        .reorder(row, x_, y_, power_, phase_)
-        .fuse(power_, phase_, plane)
-        .fuse(plane, product_, plane);
-    spread_on_gpu(down_, x_, y_, knobs).gpu_blocks(plane);
-    down_sums_.compute_at(down_, Var("tx"))
+        .reorder(row, power_, x_, y_);
+    spread_on_gpu(down_, x_, y_, knobs).gpu_blocks(product_);
+    down_sums_.compute_at(down_, power_)
         .store_in(MemoryType::Register)
         .bound_extent(y_, rows)
         .unroll(y_);
-    for (const Var& axis : {x_, phase_, power_, product_}) down_sums_.bound_extent(axis, 1);
+
     down_sums_.update().reorder(y_, tap_.x).unroll(y_).unroll(tap_.x, 4, TailStrategy::GuardWithIf);
 
     spread_on_gpu(moments.fuse(moment_, product_, plane), x_, y_, knobs).gpu_blocks(plane);
@@ -154,6 +155,7 @@ class Moments : public KernelGenerator<Moments> {
   Var moment_{"moment"};
   Var product_{"product"};
   Expr spacing_;
+  Expr phase_width_;
   RDom tap_;
   RDom cell_;
   Func products_{"products"};

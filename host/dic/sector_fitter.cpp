@@ -12,15 +12,29 @@
 namespace calotype::dic {
 namespace {
 
-/// The pixels whose x and y are multiples of 2^level, in that level's coordinates.
-void take_level(const Sector& sector, int level, Sector& result) {
+/// The pixels whose x and y are multiples of 2^level, in that level's coordinates. Wide spans are
+/// cut, so that pieces can be made alike.
+void take_level(const Sector& sector, int level, int widest, Sector& result) {
   const auto place = [&](int pixel) { return (pixel + (1 << level) - 1) >> level; };
   result.clear();
   for (const Span& span : sector) {
-    const Span coarse{place(span.y), place(span.begin), place(span.end),
-                      place(span.y + span.rows) - place(span.y)};
-    if (coarse.pixels() > 0) result.push_back(coarse);
+    const int rows = place(span.y + span.rows) - place(span.y);
+    for (int begin = place(span.begin); rows > 0 && begin < place(span.end); begin += widest) {
+      result.push_back({place(span.y), begin, std::min(begin + widest, place(span.end)), rows});
+    }
   }
+}
+
+/// Sharing a sector of no more pixels costs more than it saves.
+constexpr int small_sector = 1536;
+
+/// For a level with so many pixels in all. A GPU wants a piece for each of its blocks.
+int piece_size(Engine& engine, std::int64_t pixels) {
+  const int most = engine.knob(kernels::dic_sectors, "piece");
+  if (engine.location().is_host()) return most;
+  const int threads = engine.knob(kernels::dic_sectors, "threads");
+  const int resident_threads = 512 * engine.gpu().multiprocessors();
+  return static_cast<int>(std::min<std::int64_t>((pixels / resident_threads + 1) * threads, most));
 }
 
 double radius_of(const Sector& sector, Point2 centre) {
@@ -41,27 +55,31 @@ SectorFitter::SectorFitter(Engine& engine, const TrackOptions& options, std::vec
       sectors_(std::move(sectors)),
       shapes_(sectors_.size()),
       top_level_(options.pyramid_start) {
-  const int piece_pixels = engine.knob(kernels::dic_sectors, "piece");
+  std::int64_t all_pixels = 0;
+  for (const Sector& sector : sectors_) all_pixels += pixels_in(sector);
   std::vector<Span> spans;
   std::vector<Piece> pieces;
   Sector rows;
   for (int level = options.pyramid_start; level <= options.pyramid_stop;
        level += options.pyramid_step) {
+    const int usual_piece = piece_size(engine, all_pixels >> 2 * level);
     const int least =
         (level == options.pyramid_start ? 2 : 10) * parameter_count(options.model) + 2;
     for (int sector = 0; sector < std::ssize(sectors_); ++sector) {
-      take_level(sectors_[sector], level, rows);
-      if (pixels_in(rows) < least) continue;
+      take_level(sectors_[sector], level, std::max(usual_piece / 8, 64), rows);
+      const std::int64_t pixels = pixels_in(rows);
+      if (pixels < least) continue;
+      const int piece_pixels = pixels <= small_sector ? small_sector : usual_piece;
       top_level_ = level;
       shapes_[sector].first_piece[level] = static_cast<int>(pieces.size());
       int room = 0;
       for (Span rest : rows) {
         while (rest.rows > 0) {
-          if (2 * room < rest.width()) {
+          if (room <= 0) {
             pieces.push_back({sector, level, static_cast<int>(spans.size()), 0});
             room = piece_pixels;
           }
-          const int taken = std::clamp((room + rest.width() / 2) / rest.width(), 1, rest.rows);
+          const int taken = std::min((room - 1) / rest.width() + 1, rest.rows);
           spans.push_back({rest.y, rest.begin, rest.end, taken});
           pieces.back().end_span = static_cast<int>(spans.size());
           room -= spans.back().pixels();

@@ -47,23 +47,21 @@ std::vector<Affine> shapes_of(int tier) {
   return shapes;
 }
 
-/// The weights and grey levels round a seed, on the host.
+/// The weights and grey levels round some seeds, on the host.
 class Patch {
  public:
-  Patch(Engine& engine, const ReferencePlanes& reference, Pixel seed) {
-    constexpr int reach = template_side + 2;
-    const int left = std::max(seed.x - reach, 0);
-    const int top = std::max(seed.y - reach, 0);
-    seed_ = {seed.x - left, seed.y - top};
-    planes_ = engine.queue_copy_to_host(
-        reference.planes.slice(0, weight_plane, grey_plane + 1)
-            .slice(1, top, std::min(seed.y + reach + 1, reference.height))
-            .slice(2, left, std::min(seed.x + reach + 1, reference.width)));
-  }
+  static constexpr int reach = template_side + 2;
 
-  /// As a frame would show it under `shape`, with zero mean and unit norm. Pixels off the mask are
-  /// 0.
-  void render(const Affine& shape, float* target, std::int64_t stride) const {
+  Patch(Engine& engine, const ReferencePlanes& reference, Pixel first, Pixel last)
+      : corner_{std::max(first.x - reach, 0), std::max(first.y - reach, 0)},
+        planes_(engine.queue_copy_to_host(
+            reference.planes.slice(0, weight_plane, grey_plane + 1)
+                .slice(1, corner_.y, std::min(last.y + reach + 1, reference.height))
+                .slice(2, corner_.x, std::min(last.x + reach + 1, reference.width)))) {}
+
+  /// Round one seed, as a frame would show it under `shape`, with zero mean and unit norm. Pixels
+  /// off the mask are 0.
+  void render(Pixel seed, const Affine& shape, float* target, std::int64_t stride) const {
     const Affine back = shape.inverse();
     std::array<float, template_pixels> greys{};
     std::array<float, template_pixels> weights{};
@@ -71,8 +69,8 @@ class Patch {
       const int row = index / template_side;
       const float dx = index % template_side - template_middle;
       const float dy = row - template_middle;
-      const float x = seed_.x + dx + back.at(0, dx, dy);
-      const float y = seed_.y + dy + back.at(1, dx, dy);
+      const float x = seed.x - corner_.x + dx + back.at(0, dx, dy);
+      const float y = seed.y - corner_.y + dy + back.at(1, dx, dy);
       if (x < 0 || y < 0 || x >= planes_.shape()[2] - 1 || y >= planes_.shape()[1] - 1) continue;
       const float weight = bilinear(weight_plane, x, y);
       const float grey = bilinear(grey_plane, x, y);
@@ -96,13 +94,29 @@ class Patch {
     const int row = static_cast<int>(y);
     const float* above = &planes_.at<float>(plane, row, column);
     const float* below = above + planes_.strides()[1];
-    return std::lerp(std::lerp(above[0], above[1], x - column),
-                     std::lerp(below[0], below[1], x - column), y - row);
+    // std::lerp branches to be monotonic, at several times the cost.
+    const auto mix = [](float from, float to, float share) { return from + share * (to - from); };
+    return mix(mix(above[0], above[1], x - column), mix(below[0], below[1], x - column), y - row);
   }
 
-  Pixel seed_{};
+  Pixel corner_;
   Array planes_;
 };
+
+/// One for each seed, or one for them all if they lie close together. Waits for the stream.
+std::vector<Patch> fetch_patches(Engine& engine, const ReferencePlanes& reference,
+                                 std::span<const Pixel> seeds) {
+  const auto [left, right] = std::ranges::minmax(seeds, {}, &Pixel::x);
+  const auto [top, bottom] = std::ranges::minmax(seeds, {}, &Pixel::y);
+  std::vector<Patch> patches;
+  if (std::max(right.x - left.x, bottom.y - top.y) <= 6 * Patch::reach) {
+    patches.emplace_back(engine, reference, Pixel{left.x, top.y}, Pixel{right.x, bottom.y});
+  } else {
+    for (const Pixel seed : seeds) patches.emplace_back(engine, reference, seed, seed);
+  }
+  engine.synchronize();
+  return patches;
+}
 
 /// `best` is (tile y, tile x, template), and the seed's templates begin at `first`.
 std::vector<Affine> best_starts(const View& best, int first, const std::vector<Affine>& shapes,
@@ -175,15 +189,14 @@ std::vector<std::vector<Affine>> SeedSearch::find(const std::vector<Affine>& sha
                                                   float least_score) const {
   std::vector<std::vector<Affine>> starts(seeds.size());
   if (std::min(frame.width, frame.height) < template_side) return starts;
-  std::vector<Patch> patches;
-  patches.reserve(seeds.size());
-  for (const Pixel seed : seeds) patches.emplace_back(*engine_, reference, seed);
-  engine_->synchronize();
+  const std::vector<Patch> patches = fetch_patches(*engine_, reference, seeds);
 
   const std::int64_t count = round_up(std::ssize(seeds) * std::ssize(shapes), template_batch);
   std::vector<float> templates(count * template_pixels);
   for (std::size_t index = 0; index < seeds.size() * shapes.size(); ++index) {
-    patches[index / shapes.size()].render(shapes[index % shapes.size()], &templates[index], count);
+    const std::size_t seed = index / shapes.size();
+    patches[seed % patches.size()].render(seeds[seed], shapes[index % shapes.size()],
+                                          &templates[index], count);
   }
 
   const Array best =

@@ -142,7 +142,7 @@ class CudaGpu final : public Gpu {
         staging.block = pinned_pool_->share(std::max(staging_bytes, piece.bytes()));
         staging.bytes = std::max(staging_bytes, piece.bytes());
       }
-      pack(piece, staging.block.get(), threads);
+      pack(piece, staging.block.get(), threads, NextReader::gpu);
       copy_bytes(staging.block.get(), target + row * row_bytes, piece.bytes());
       check_cuda(cudaEventRecord(staging.sent.get(), stream_), "an upload");
     }

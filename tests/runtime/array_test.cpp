@@ -6,6 +6,7 @@
 
 #include "calotype/edges.hpp"
 
+#include "runtime/pack.hpp"
 #include "tests/support/devices.hpp"
 #include "tests/support/errors.hpp"
 #include "tests/support/seeded_property.hpp"
@@ -72,6 +73,24 @@ TEST_P(Copies, AnyViewSurvivesTheTripToTheDeviceAndBack) {
       }
       RC_ASSERT(wrong == 0);
     }
+  });
+}
+
+TEST(Packing, ForAGpuWritesEachByteAndNoOtherAtAnyAlignment) {
+  ThreadPool threads(2);
+  check_seeded(50, [&] {
+    const Array array(DType::u8, {*rc::gen::inRange(1, 90), *rc::gen::inRange(2, 3000)});
+    std::iota(array.span<std::uint8_t>().begin(), array.span<std::uint8_t>().end(), 0);
+    const View source = array.slice(1, *rc::gen::inRange(0, 2), array.columns());
+    const int offset = *rc::gen::inRange(0, 64);
+    std::vector<std::uint8_t> packed(source.size() + 128, 7);
+    std::vector<std::uint8_t> wanted = packed;
+    for (std::int64_t index = 0; index < source.size(); ++index) {
+      wanted[offset + index] =
+          source.at<std::uint8_t>(index / source.columns(), index % source.columns());
+    }
+    pack(source, &packed[offset], threads, NextReader::gpu);
+    RC_ASSERT(bool{packed == wanted});
   });
 }
 
