@@ -104,9 +104,10 @@ class LineReconstructor::Plan {
 
     const Array edges = link(matching, rays, report);
     const TrackFitter fitter(views, rays);
-    std::vector<Track> tracks = cluster(
-        edges.span<const Item>(), {rays.host(), estimates.data(), matching.job().angle_weight},
-        rays.size(), fitter, options_.refine ? 3 : options_.min_views);
+    std::vector<Track> tracks =
+        cluster(engine_.threads(), edges.span<const Item>(),
+                {rays.host(), estimates.data(), matching.job().angle_weight}, rays.size(), fitter,
+                options_.refine ? 3 : options_.min_views);
     report.counts.insert(report.counts.end(),
                          {{"edges", edges.size()}, {"clusters", std::ssize(tracks)}});
     lap(report, "clustering");
