@@ -34,17 +34,20 @@ class SectorAdvance {
   CALOTYPE_SHARED void run(TrialSums<double>& sums) const {
     const bool first = state_.level_iterations++ == 0;
     ++state_.iterations;
-    if (!job_.forward && !first) sums.pattern = state_.sums.pattern;
-    const double zncc = Comparison<double, 1>(sums.pattern, sums.match).zncc;
-    const double chi = chi_of(sums, zncc);
+    if (!job_.forward && !first) sums.pattern = state_.pattern;
+    const Comparison<double, 1> comparison(sums.pattern, sums.match);
+    const double chi = chi_of(sums, comparison);
     // Noise puts the least chi beside the root that small steps lead to, so it does not judge them.
     const bool nearest = job_.interpolation == TrackOptions::Interpolation::nearest;
     const double small = nearest ? 0 : job_.forward ? 0.01 : 0.25;
     if (first || chi < state_.chi || (state_.step_size < small && chi < 2 * state_.chi)) {
       state_.accepted = state_.trial;
-      state_.sums = sums;
+      state_.pattern = sums.pattern;
+      state_.pull = job_.normalised ? comparison.pull : Motion::from([&](int c, int k) {
+        return sums.match.slope_grey(c, k) - sums.pattern.slope_grey(c, k);
+      });
       state_.chi = chi;
-      state_.zncc = zncc;
+      state_.zncc = comparison.zncc;
       if (!first) state_.damping = max(0.4 * state_.damping, 1e-9);
     } else {
       // Less damping than this would only repeat the trial.
@@ -89,14 +92,14 @@ class SectorAdvance {
     enter_level(state_.level - 1);
   }
 
-  CALOTYPE_SHARED double chi_of(const TrialSums<double>& sums, double zncc) const {
+  CALOTYPE_SHARED double chi_of(const TrialSums<double>& sums,
+                                const Comparison<double, 1>& comparison) const {
     const auto& [pattern, match] = sums;
     if (!job_.normalised) {
       return max(pattern.squares() - 2 * match.cross() + match.squares(), 0.0) / pattern.pixels();
     }
-    const double spread =
-        job_.forward ? Comparison<double, 1>(pattern, match).spread : pattern.spread();
-    return 2 * (1 - min(zncc, 1.0)) * spread / pattern.pixels();
+    const double spread = job_.forward ? comparison.spread : pattern.spread();
+    return 2 * (1 - min(comparison.zncc, 1.0)) * spread / pattern.pixels();
   }
 
   CALOTYPE_SHARED static double dot(const Motion& a, const Motion& b) {
@@ -106,15 +109,10 @@ class SectorAdvance {
   }
 
   /// The damped Gauss-Newton step of the model's parameters. False if the pattern does not fix
-  /// them.
-  CALOTYPE_SHARED bool solve(bool check, double (&step)[6]) const {
-    const PatternSums<double, 1>& pattern = state_.sums.pattern;
-    const MatchSums<double, 1>& match = state_.sums.match;
-    const Motion pull = job_.normalised
-                            ? Comparison<double, 1>(pattern, match).pull
-                            : Motion::from([&](int c, int k) {
-                                return match.slope_grey(c, k) - pattern.slope_grey(c, k);
-                              });
+  /// them. Floats serve, since the next step mends the rounding of this one.
+  CALOTYPE_SHARED bool solve(bool check, float (&step)[6]) const {
+    const PatternSums<double, 1>& pattern = state_.pattern;
+    const Motion& pull = state_.pull;
     // The parameters of the affine model, of which the others take the first few.
     const auto component = [](int k) { return k < 2 ? k : k / 2 - 1; };
     const auto term = [](int k) { return k < 2 ? 0 : 1 + k % 2; };
@@ -139,7 +137,7 @@ class SectorAdvance {
     }
     const int used = job_.model.parameters();
     CALOTYPE_FOR(row, 0, 6) step[row] = row < used ? step[row] : 0;
-    const Ldl<double, 6> factors([&](int row, int column) {
+    const Ldl<float, 6> factors([&](int row, int column) -> float {
       const double entry = row < used ? matrix[row][column] : row == column ? 1 : 0;
       return row == column ? entry * (1 + state_.damping) : entry;
     });
@@ -151,23 +149,26 @@ class SectorAdvance {
   }
 
   CALOTYPE_SHARED bool propose(bool first) const {
-    double step[6];
-    if (!solve(first, step)) return false;
-    const double scale = 1 << state_.level;
-    const double radius = shape_.radius / scale;
+    float plain[6];
+    if (!solve(first, plain)) return false;
+    const int scale = 1 << state_.level;
+    const double radius = ::ldexp(shape_.radius, -state_.level);
     // A finite difference underrates a fine pattern's slope, and steps then swing to and fro; noise
     // overrates it, and they creep. The secant through the last two steps mends both.
     double overlap = 0;
     double previous = 0;
     CALOTYPE_FOR(k, 0, 6) {
-      const double lever = k < 2 ? 1 : radius * radius / 3;
-      overlap += step[k] * state_.last_step[k] * lever;
+      const double lever = k < 2 ? 3 : radius * radius;
+      overlap += plain[k] * state_.last_step[k] * lever;
       previous += state_.last_step[k] * state_.last_step[k] * lever;
-      state_.last_step[k] = step[k];
+      state_.last_step[k] = plain[k];
     }
-    if (overlap < 0) state_.stride /= 1 - max(overlap / previous, -1.0);
-    if (overlap > 0) state_.stride = min(state_.stride / (1 - min(overlap / previous, 0.75)), 4.0);
-    CALOTYPE_FOR(k, 0, 6) step[k] *= state_.stride * (k < 2 ? scale : 1);
+    if (overlap != 0) {
+      state_.stride = min(
+          state_.stride * previous / min(max(previous - overlap, previous / 4), 2 * previous), 4.0);
+    }
+    double step[6];
+    CALOTYPE_FOR(k, 0, 6) step[k] = plain[k] * state_.stride * (k < 2 ? scale : 1);
 
     if (job_.forward) {
       double parameters[6];
@@ -177,7 +178,8 @@ class SectorAdvance {
     } else {
       state_.trial = compose(state_.accepted, job_.model.motion(step).inverse());
     }
-    state_.step_size = state_.trial.distance(state_.accepted, shape_.radius) / scale;
+    state_.step_size =
+        ::ldexp(state_.trial.distance(state_.accepted, shape_.radius), -state_.level);
     // Also keeps every position within what an int can hold.
     return state_.trial.size(shape_.radius) < 1e7;
   }

@@ -13,20 +13,35 @@ namespace {
 constexpr int max_threads = 256;
 constexpr int sum_count = TrialSums<float>::count;
 
+/// Lane i gets the warp's totals of sums 2 i and 2 i + 1. At each step a lane hands half of its
+/// sums to another, which takes a third of the shuffles that a total of each would.
+__device__ float2 totals_of_warp(TrialSums<float>& sums) {
+  static_assert(sum_count <= 2 * WarpTeam::size);
+  float own[2 * WarpTeam::size];
+  CALOTYPE_FOR(k, 0, 2 * WarpTeam::size) own[k] = k < sum_count ? sums[k] : 0;
+  CALOTYPE_FOR(step, 0, 5) {
+    const int half = WarpTeam::size >> step;
+    const bool upper = (WarpTeam::lane() & half / 2) != 0;
+    CALOTYPE_FOR(k, 0, WarpTeam::size) {
+      if (k >= half) break;
+      const float given = __shfl_xor_sync(~0U, upper ? own[k] : own[k + half], half / 2);
+      own[k] = (upper ? own[k + half] : own[k]) + given;
+    }
+  }
+  return {own[0], own[1]};
+}
+
 /// Thread k gets sum k.
 template <class Kernel, bool Forward>
 __device__ float sum_with_block(const SectorJob& job, const SectorState& state, int piece) {
-  __shared__ float shares[max_threads / WarpTeam::size][sum_count];
+  __shared__ __align__(8) float shares[2 * max_threads];
   auto sums = sum_piece<SamplingWarp, Kernel, Forward>(job, state, job.pieces[piece]);
-  CALOTYPE_FOR(k, 0, sum_count) {
-    const float share = WarpTeam::sum(sums[k]);
-    if (WarpTeam::lane() == 0) shares[threadIdx.x / WarpTeam::size][k] = share;
-  }
+  reinterpret_cast<float2*>(shares)[threadIdx.x] = totals_of_warp(sums);
   __syncthreads();
   float total = 0;
-  for (int warp = 0; threadIdx.x < sum_count && warp < blockDim.x / WarpTeam::size; ++warp) {
-    total += shares[warp][threadIdx.x];
-  }
+  for (int at = threadIdx.x; threadIdx.x < sum_count && at < 2 * blockDim.x;
+       at += 2 * WarpTeam::size)
+    total += shares[at];
   __syncthreads();
   return total;
 }

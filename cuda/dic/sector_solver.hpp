@@ -67,7 +67,9 @@ struct SectorState {
   double zncc;
 
   Motion level_start;
-  TrialSums<double> sums;  ///< At `accepted`.
+  /// At `accepted`: the pattern's sums, and those of J times the residual.
+  PatternSums<double, 1> pattern;
+  Motion pull;
   double damping;
   double stride;
   double last_step[6];

@@ -138,6 +138,7 @@ Call::Call(SharedContext& shared, nb::handle progress)
     const nb::gil_scoped_release released;
     turn_.lock();
   }
+  if (!shared.stream_object.is_valid()) shared.stream_object = nb::cast(shared.stream);
   shared.caller = std::this_thread::get_id();
 }
 
@@ -153,9 +154,9 @@ Call::~Call() {
 
 View Call::view(nb::handle array) {
   if (array.is_none()) return {};
-  static const nb::handle lend = array_helper("lend");
+  static const nb::handle lender_for = array_helper("lender_for");
   static const nb::handle adopter_for = array_helper("adopter_for");
-  const nb::object capsule = lend(array, shared_.stream);
+  const nb::object capsule = lender_for(array.type())(array, shared_.stream_object);
   nb::borrow<nb::list>(inputs_).append(capsule);
   const View input = view_of(capsule);
   has_gpu_input_ = has_gpu_input_ || !input.location().is_host();

@@ -30,6 +30,7 @@ struct SharedContext {
 
   Context context;
   std::shared_ptr<GpuStream> stream;  ///< Null on the CPU.
+  nb::object stream_object;           ///< The same, for Python.
   int forks_before;
   std::mutex turn;
   std::thread::id caller;  ///< None between calls.

@@ -11,6 +11,7 @@ namespace calotype::python {
 namespace {
 
 MaskedView frame_of(Call& call, nb::handle frame) {
+  if (!nb::isinstance(frame, record_class("MaskedImage"))) return {call.view(frame)};
   MaskedView view{call.view(attribute(frame, "image")), call.view(attribute(frame, "variance")),
                   call.view(attribute(frame, "mask")), field<std::int64_t>(frame, "x0"),
                   field<std::int64_t>(frame, "y0")};

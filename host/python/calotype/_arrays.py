@@ -1,6 +1,6 @@
 """Arrays to and from NumPy, CuPy, PyTorch and other speakers of DLPack.
 
-The compiled module calls `lend`, `lend_doubles` and `adopter_for`. No library but NumPy is
+The compiled module calls `lender_for`, `lend_doubles` and `adopter_for`. No library but NumPy is
 imported here: whoever passes its array has done that.
 """
 
@@ -61,7 +61,7 @@ def as_mask(mask: Any) -> Any:
     return mask.filled(0) if mask is not None and np.ma.isMaskedArray(mask) else mask
 
 
-def _lend_numpy(array: Any) -> object:
+def _lend_numpy(array: Any, stream: GpuStream | None = None) -> object:
     if array.dtype.kind not in "biuf":
         raise TypeError(f"an array must hold real numbers, not {array.dtype}")
     if array.dtype.kind == "f" and array.dtype.itemsize not in (4, 8):
@@ -75,30 +75,37 @@ def _lend_numpy(array: Any) -> object:
     return array.astype(array.dtype.newbyteorder("=")).__dlpack__(max_version=_VERSION)
 
 
-def lend(array: Any, stream: GpuStream | None) -> object:
-    """A DLPack capsule of the array, which later work on `stream` may read."""
-    if type(array) is np.ndarray:
-        return _lend_numpy(array)
-    library = _library_of(type(array))  # type: ignore[arg-type]
-    if library == "numpy" or not hasattr(array, "__dlpack__"):
+def _lend_torch(array: Any, stream: GpuStream | None) -> object:
+    # Tensor.__dlpack__ does the same, several times slower.
+    array = array.resolve_neg()
+    if stream is not None and array.get_device() == (gpu := stream.gpu):
+        stream.follow(_torch_stream(gpu))
+    return sys.modules["torch"].utils.dlpack.to_dlpack(array)
+
+
+def _lend_cupy(array: Any, stream: GpuStream | None) -> object:
+    # To order the streams itself, CuPy would make an event and a stream object for each array.
+    if stream is not None and array.data.device_id == (gpu := stream.gpu):
+        stream.follow(sys.modules["cupy"].cuda.get_current_stream(gpu).ptr or _LEGACY_STREAM)
+    return array.__dlpack__(stream=_UNORDERED)
+
+
+def _lend_other(array: Any, stream: GpuStream | None) -> object:
+    if isinstance(array, np.ndarray) or not hasattr(array, "__dlpack__"):
         return _lend_numpy(plain(array))
-    gpu = gpu_of(array)
-    ordered = stream if stream is not None and stream.gpu == gpu else None
-    if library == "torch":
-        # Tensor.__dlpack__ does the same, several times slower.
-        array = array.resolve_neg()
-        if ordered:
-            ordered.follow(_torch_stream(gpu))
-        return sys.modules["torch"].utils.dlpack.to_dlpack(array)
-    order = {"stream": ordered.handle} if ordered else {}
-    if library == "cupy" and ordered:
-        # CuPy would make an event and a stream object for each array.
-        ordered.follow(sys.modules["cupy"].cuda.get_current_stream(gpu).ptr or _LEGACY_STREAM)
-        order["stream"] = _UNORDERED
+    order = {"stream": stream.handle} if stream and stream.gpu == gpu_of(array) else {}
     try:
         return array.__dlpack__(max_version=_VERSION, **order)
     except TypeError:  # Before DLPack 1.0
         return array.__dlpack__(**order)
+
+
+@cache
+def lender_for(kind: type) -> Callable[[Any, GpuStream | None], object]:
+    """What gives a DLPack capsule of such an array, which later work on a stream may read."""
+    if kind is np.ndarray:
+        return _lend_numpy
+    return {"torch": _lend_torch, "cupy": _lend_cupy}.get(_library_of(kind), _lend_other)
 
 
 def lend_doubles(values: Any) -> object:

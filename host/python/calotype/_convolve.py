@@ -17,9 +17,13 @@ if TYPE_CHECKING:
     from .options import ConvolveKeywords, SubtractKeywords
 
 
-def _frame_of(frame: MaskedImage | Array) -> MaskedImage:
+def _image_of(frame: MaskedImage | Array) -> Array:
+    return frame.image if isinstance(frame, MaskedImage) else frame
+
+
+def _with_narrow_mask(frame: MaskedImage | Array) -> MaskedImage | Array:
     if not isinstance(frame, MaskedImage):
-        return MaskedImage(frame)
+        return frame
     # NumPy's usual integers are wider than any mask.
     if isinstance(frame.mask, np.ndarray) and frame.mask.dtype in (np.int64, np.uint64):
         narrow = frame.mask.astype(np.uint32)
@@ -52,8 +56,8 @@ class Convolver(Pipeline[ConvolveOptions]):
 
     def run(self, frame: MaskedImage | Array, *, progress: Progress = None) -> Convolved:
         """Convolves an image, with its variance and mask if it has them."""
-        frame = _frame_of(frame)
-        result: Convolved = self._plan_for(frame.image).run(frame, progress)
+        plan = self._plan_for(_image_of(frame))
+        result: Convolved = plan.run(_with_narrow_mask(frame), progress)
         return result
 
 
@@ -87,9 +91,9 @@ class Subtractor(Pipeline[SubtractOptions]):
         `keep_matched` also gives the convolved frame. `stamps` are (x, y) centres in the parent
         frame, to use instead of searching.
         """
-        science, template = _frame_of(science), _frame_of(template)
+        science, template = _with_narrow_mask(science), _with_narrow_mask(template)
         centres = [(float(x), float(y)) for x, y in stamps]
-        plan = self._plan_for(science.image)
+        plan = self._plan_for(_image_of(science))
         result: Subtraction = plan.run(science, template, bool(keep_matched), centres, progress)
         return result
 
@@ -106,7 +110,7 @@ def convolve(
     **keywords: Unpack[ConvolveKeywords],
 ) -> Convolved:
     """Convolves one frame. See `Convolver`."""
-    context = quick_context(device, threads, _frame_of(frame).image)
+    context = quick_context(device, threads, _image_of(frame))
     return Convolver(kernel, options, device=context, **keywords).run(frame, progress=progress)
 
 
@@ -124,7 +128,7 @@ def subtract(
     **keywords: Unpack[SubtractKeywords],
 ) -> Subtraction:
     """Subtracts one pair. See `Subtractor.run`."""
-    context = quick_context(device, threads, _frame_of(science).image)
+    context = quick_context(device, threads, _image_of(science))
     return Subtractor(options, device=context, **keywords).run(
         science,
         template,
