@@ -6,6 +6,7 @@
 #include "calotype/strain.hpp"
 
 #include "cuda/dic/strain_fit.hpp"
+#include "host/dic/field_check.hpp"
 #include "host/dic/neighbours.hpp"
 #include "runtime/fail.hpp"
 
@@ -48,6 +49,7 @@ Point2 moved_place(const DicField& field, Point2 place, double spacing) {
 }  // namespace
 
 Extension extension_of(const DicField& field, const Gauge& ends) {
+  require_field(field);
   const double before = std::hypot(ends.x1 - ends.x0, ends.y1 - ends.y0);
   if (!(before > 0)) fail(Error::Kind::invalid_option, "an extensometer's ends must differ");
   // A list may be only the two ends, whose spacing says nothing of how far a map holds.
@@ -63,6 +65,10 @@ Extension extension_of(const DicField& field, const Gauge& ends) {
 }
 
 StrainPoint mean_strain(const StrainField& field, const Gauge& corners) {
+  if (field.points.rank() != 2 || field.points.columns() * sizeof(float) != sizeof(StrainPoint)) {
+    fail(Error::Kind::invalid_input, "a strain field needs n x 9 points, not {}",
+         field.points.shape().text());
+  }
   constexpr double degree = std::numbers::pi / 180;
   const auto [left, right] = std::minmax(corners.x0, corners.x1);
   const auto [top, bottom] = std::minmax(corners.y0, corners.y1);

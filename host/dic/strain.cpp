@@ -3,6 +3,7 @@
 #include "cuda/dic/strain_fit.hpp"
 #include "host/common/executor.hpp"
 #include "host/common/transfers.hpp"
+#include "host/dic/field_check.hpp"
 #include "host/dic/neighbours.hpp"
 #include "host/dic/options.hpp"
 #include "host/dic/window_moments.hpp"
@@ -16,19 +17,6 @@ namespace {
 using namespace dic;
 
 constexpr std::int64_t strain_columns = sizeof(StrainPoint) / sizeof(float);
-
-void require_field(const DicField& field) {
-  const Array& points = field.points;
-  const bool shaped = points.type() == DType::f32 && points.rank() == 2 && !points.empty() &&
-                      points.columns() * sizeof(float) == sizeof(DicPoint) &&
-                      field.status.type() == DType::u8 && field.status.size() == points.rows();
-  const DicGrid grid = field.grid.value_or(DicGrid{0, 0, 1, static_cast<int>(points.rows()), 1});
-  if (!shaped || grid.step < 1 || grid.rows < 1 ||
-      std::int64_t{grid.columns} * grid.rows != points.rows()) {
-    fail(Error::Kind::invalid_input,
-         "a field needs n x 11 f32 points, n u8 statuses, and a grid of n points if any");
-  }
-}
 
 const DicStatus* statuses_of(const View& status) {
   return static_cast<const DicStatus*>(status.data());

@@ -54,10 +54,12 @@ nb::list clean_joined(Planned<Cleaner>& self, const nb::list& planes, nb::handle
 }
 
 void plan_cycle(Planned<MinorCycle>* self, SharedContext& shared, const nb::dict& texts,
-                nb::handle psf, std::int64_t width, std::int64_t height) {
+                nb::handle psf, std::int64_t width, std::int64_t height, const nb::list& arrays) {
   Call call(shared);
+  std::vector<View> kernels;
+  for (const nb::handle array : arrays) kernels.push_back(call.view(array));
   new (self) Planned<MinorCycle>(call, shared, options_from<CleanOptions>(texts), call.view(psf),
-                                 width, height);
+                                 width, height, kernels);
 }
 
 nb::object cycle(Planned<MinorCycle>& self, nb::handle residual, nb::handle model, nb::handle mask,

@@ -1,6 +1,8 @@
 // Correlation, strain and patch tracking.
 #include "calotype/dic.hpp"
 
+#include <bit>
+
 #include "calotype/strain.hpp"
 #include "calotype/track.hpp"
 
@@ -41,16 +43,43 @@ void skip_frame(Planned<Correlator>& self, nb::handle image) {
   });
 }
 
-nb::object strain(Planned<StrainCalculator>& self, nb::handle displacement) {
-  Call call(self.shared());
+DicField field_of(Call& call, nb::handle displacement) {
   DicField input{.points = {call.view(displacement.attr("points")), nullptr},
                  .status = {call.view(displacement.attr("status")), nullptr}};
   if (const nb::object grid = displacement.attr("grid"); !grid.is_none()) {
     input.grid = {field<int>(grid, "left"), field<int>(grid, "top"), field<int>(grid, "step"),
                   field<int>(grid, "columns"), field<int>(grid, "rows")};
   }
+  return input;
+}
+
+nb::object strain(Planned<StrainCalculator>& self, nb::handle displacement) {
+  Call call(self.shared());
+  const DicField input = field_of(call, displacement);
   const StrainField result = call.run([&] { return self->run(input); });
   return record("StrainField", call.give(result.points), to_python(result.report));
+}
+
+nb::object extension(SharedContext& shared, nb::handle displacement,
+                     const std::array<double, 4>& ends) {
+  Call call(shared);
+  DicField input = field_of(call, displacement);
+  const Extension result = call.run([&] {
+    for (Array* array : {&input.points, &input.status})
+      *array = shared.context.copy_to_host(*array);
+    return extension_of(input, std::bit_cast<Gauge>(ends));
+  });
+  return record("Extension", result.length, result.change, result.strain);
+}
+
+nb::object gauge(SharedContext& shared, nb::handle points, const std::array<double, 4>& corners) {
+  Call call(shared);
+  const View input = call.view(points);
+  const StrainPoint mean = call.run([&] {
+    return mean_strain({shared.context.copy_to_host(input)}, std::bit_cast<Gauge>(corners));
+  });
+  const auto numbers = std::bit_cast<std::array<float, sizeof mean / sizeof(float)>>(mean);
+  return to_table(std::vector(numbers.begin(), numbers.end()));
 }
 
 Domain domain_of(nb::handle shape) {
@@ -123,6 +152,9 @@ void bind_dic(nb::module_& module) {
       .def("start", start_tracking)
       .def("run", track)
       .def("points", sector_points);
+
+  module.def("extension", extension);
+  module.def("mean_strain", gauge);
 
   nb::list statuses;
   for (int code = 0; code < dic_status_count; ++code) {

@@ -98,6 +98,9 @@ def test_pipelines_keep_arrays_on_the_gpu(gpu):
     agree(
         calotype.dic, pair, lambda r: calotype.strain(r).points[:, :5], 1e-3, roi=(32, 32, 96, 96)
     )
+    field = calotype.dic(*map(gpu.put, pair))
+    assert abs(calotype.extension(field, (40, 60, 90, 60)).change) < 0.02
+    assert abs(calotype.mean_strain(calotype.strain(field), (40, 40, 90, 90))[2]) < 1e-3
     assert isinstance(calotype.segments(gpu.put(scenes.disc())).ends, np.ndarray)
 
 
@@ -122,6 +125,14 @@ def test_work_queues_in_stream_order_and_the_host_does_not_wait(gpu, copier):
         result = copier.run(image).image
         assert not gpu.is_idle(stream)
         assert_allclose(gpu.get(result), 3 * scenes.disc(), atol=1e-3)
+
+
+def test_the_default_stream_is_ordered_too(gpu, copier):
+    image = gpu.put(scenes.disc())
+    gpu.get(image * 3)
+    gpu.stall()
+    image *= 3
+    assert_allclose(gpu.get(copier.run(image).image * 1), 3 * scenes.disc(), atol=1e-3)
 
 
 def test_a_dropped_result_is_not_reused_while_queued_work_reads_it(gpu, copier):

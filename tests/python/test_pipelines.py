@@ -92,6 +92,28 @@ def test_correlation_and_strain_of_a_shift():
     assert np.nanmax(abs(calotype.strain(field).points[:, 2:5])) < 1e-3
 
 
+def test_gauges_read_a_known_stretch():
+    field = calotype.dic(scenes.speckles(), scenes.speckles())
+    field.points = np.asfortranarray(field.points)
+    field.points[:, 2] = 0.02 * field.points[:, 0]
+    field.points[:, 4] = 0.02
+    reading = calotype.extension(field, (41, 60, 91, 60))
+    assert_allclose(dataclasses.astuple(reading), [51, 1, 0.02], atol=1e-3)
+    mean = calotype.mean_strain(calotype.strain(field, measure="small"), (40, 40, 90, 80))
+    assert_allclose(mean[:5], [65, 60, 0.02, 0, 0], atol=1e-4)
+    with pytest.raises(ValueError, match="n u8 statuses"):
+        calotype.extension(dataclasses.replace(field, status=field.status[1:]), (41, 60, 91, 60))
+
+
+def test_a_minor_cycle_takes_its_own_kernels():
+    _, psf = scenes.dirty_and_psf()
+    box = np.full((5, 5), 1 / 25)
+    dirty = 2 * calotype.convolve(psf, box, edge="replicate").image
+    result = calotype.MinorCycle(psf, dirty.shape, kernels=[box], threshold=1e-3).run(dirty)
+    assert np.count_nonzero(result.model > 1e-3) == 25
+    assert_allclose(result.model.max(), 2 / 25, rtol=0.02)
+
+
 def test_strain_takes_a_strided_field():
     field = calotype.dic(scenes.speckles(), scenes.speckles(1.25, -0.5))
     expected = calotype.strain(field).points

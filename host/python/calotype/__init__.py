@@ -9,7 +9,7 @@ from ._clean import Cleaner, MinorCycle, clean
 from ._context import Context, trim
 from ._convolve import Convolver, Subtractor, convolve, subtract
 from ._core import capabilities
-from ._dic import Correlator, StrainCalculator, Tracker, dic, strain, track
+from ._dic import Correlator, StrainCalculator, Tracker, dic, extension, mean_strain, strain, track
 from ._edges import EdgeDetector, edges
 from ._files import read_exposure, read_image, read_kernel_model, read_mask, read_model
 from ._lines import LineReconstructor, SegmentDetector, lines, segments
@@ -39,6 +39,7 @@ from .records import (
     DicGrid,
     EdgeMaps,
     Edges,
+    Extension,
     KernelFit,
     KernelModel,
     Lines,
@@ -87,6 +88,7 @@ __all__ = [
     "EdgeMaps",
     "EdgeOptions",
     "Edges",
+    "Extension",
     "KernelFit",
     "KernelModel",
     "LineOptions",
@@ -120,7 +122,9 @@ __all__ = [
     "convolve",
     "dic",
     "edges",
+    "extension",
     "lines",
+    "mean_strain",
     "read_exposure",
     "read_image",
     "read_kernel_model",

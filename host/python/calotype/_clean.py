@@ -62,7 +62,11 @@ class Cleaner(Pipeline[CleanOptions]):
 
 @CleanOptions.documents
 class MinorCycle(Pipeline[CleanOptions]):
-    """An imager's minor cycle, for one PSF and images of one (rows, columns) size."""
+    """An imager's minor cycle, for one PSF and images of one (rows, columns) size.
+
+    `kernels` replace the method's scales: host arrays, each odd by odd and equal to its mirror
+    images.
+    """
 
     _native_class = "MinorCycle"
 
@@ -72,16 +76,18 @@ class MinorCycle(Pipeline[CleanOptions]):
         size: tuple[int, int],
         options: CleanOptions | None = None,
         *,
+        kernels: Iterable[Array] = (),
         device: Device = None,
         threads: int = 0,
         **keywords: Unpack[CleanKeywords],
     ) -> None:
         self._psf = copy.deepcopy(psf)  # It plans later, and again for each device.
+        self._kernels = [copy.deepcopy(kernel) for kernel in kernels]
         self._rows, self._columns = size
         super().__init__(CleanOptions, options, keywords, device, threads)
 
     def _plan_arguments(self) -> tuple[Any, ...]:
-        return self._psf, self._columns, self._rows
+        return self._psf, self._columns, self._rows, self._kernels
 
     def run(
         self, residual: Array, *, model: Array = None, mask: Array = None, progress: Progress = None

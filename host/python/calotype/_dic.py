@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING, Unpack
 
+from . import _core
 from ._arrays import as_mask
 from ._context import Device, Pipeline, Progress, SeriesPipeline, quick_context
 from .options import DicOptions, StrainOptions, TrackOptions
@@ -13,6 +14,7 @@ from .records import (
     Array,
     DicField,
     Doubles,
+    Extension,
     Polygon,
     Rectangle,
     StrainField,
@@ -146,6 +148,32 @@ def strain(
     """The strain of one displacement field."""
     context = quick_context(device, threads, _points_of(field))
     return StrainCalculator(options, device=context, **keywords).run(field)
+
+
+def _four_numbers(values: Sequence[float], name: str) -> list[float]:
+    if len(values) != 4:
+        raise ValueError(f"{name} must be x0, y0, x1 and y1, not {values!r}")
+    return [float(value) for value in values]
+
+
+def extension(field: DicField, ends: Sequence[float]) -> Extension:
+    """A virtual extensometer between (x0, y0) and (x1, y1) of the reference.
+
+    It reads NaN unless each end has a valid point within 1.5 spacings.
+    """
+    context = quick_context(None, 0, _points_of(field))
+    return _core.extension(context._native, field, _four_numbers(ends, "ends"))
+
+
+def mean_strain(strains: StrainField, corners: Sequence[float]) -> Array:
+    """A virtual gauge from (x0, y0) to (x1, y1): a NumPy row like those of `strains.points`.
+
+    It holds the mean of the valid points within, or NaN if there is none.
+    """
+    if not isinstance(strains, StrainField):
+        raise TypeError(f"strains must be a StrainField, not {type(strains).__name__}")
+    context = quick_context(None, 0, strains.points)
+    return _core.mean_strain(context._native, strains.points, _four_numbers(corners, "corners"))
 
 
 @TrackOptions.documents

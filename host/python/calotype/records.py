@@ -283,6 +283,15 @@ class StrainField:
 
 
 @dataclass(frozen=True)
+class Extension:
+    """An extensometer's `length` in the frame and its `change`, in pixels, and their strain."""
+
+    length: float
+    change: float
+    strain: float
+
+
+@dataclass(frozen=True)
 class Rectangle:
     """Both corners belong to it. It is cut into columns x rows sectors."""
 
