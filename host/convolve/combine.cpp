@@ -201,8 +201,7 @@ std::unique_ptr<Method> make_combine(Engine& engine, const KernelField& field,
                                      const PlaneSet& planes, double most_cost) {
   const Separation::Shape shape = shape_of(engine);
   const Overhead overhead = engine.location().is_host() ? cpu_overhead : gpu_overhead;
-  // No plane has less than one group of filters and one column of weights.
-  const double least = (filter_group + 1) * (field.width + 1) / 2.0 + field.height;
+  const double least = least_separation_cost(field);
   const int count = static_cast<int>(planes.image) + static_cast<int>(planes.variance);
   if (count * (overhead.copies + overhead.factor * least) > most_cost) return nullptr;
 
@@ -213,8 +212,7 @@ std::unique_ptr<Method> make_combine(Engine& engine, const KernelField& field,
     const std::optional<Separation> parts = separate(field, squared, shape);
     if (!parts) return nullptr;
     cost += overhead.copies + overhead.factor * parts->cost(shape);
-    // The squares of the taps cost no less than the taps.
-    if (cost * (squared ? 1 : count) > most_cost) return nullptr;
+    if (cost > most_cost) return nullptr;
     separated.emplace_back(engine, field, *parts, squared, shape.span);
   }
   return std::make_unique<Combine>(engine, field, std::move(separated));

@@ -241,6 +241,15 @@ double Separation::cost(const Shape& shape) const {
   return along + static_cast<double>(weights.count()) * (1 + (weights.degree + 1.0) / shape.span);
 }
 
+double least_separation_cost(const KernelField& field) {
+  const VectorXd taps = field.taps.at(field.samples.front().u, field.samples.front().v);
+  Eigen::ColPivHouseholderQR<MatrixXd> factors(by_rows(taps, field));
+  const auto rank = static_cast<int>(factors.setThreshold(1e-5).rank());
+  // Whole groups of filters, of which the first has a weight in each row, and the others in some.
+  const int groups = std::max((rank + filter_group - 1) / filter_group, 1);
+  return (groups * (filter_group + 1) * (field.width + 1) + (rank + 1) * field.height) / 2.0;
+}
+
 std::optional<Separation> separate(const KernelField& field, bool squared,
                                    const Separation::Shape& shape) {
   const Separator separator(field, squared ? field.taps.squared() : field.taps, shape,

@@ -37,4 +37,8 @@ struct Separation {
 std::optional<Separation> separate(const KernelField& field, bool squared,
                                    const Separation::Shape& shape);
 
+/// About the least that a separation's cost can be, in a hundredth of the time that it takes to
+/// make.
+double least_separation_cost(const KernelField& field);
+
 }  // namespace calotype::convolve

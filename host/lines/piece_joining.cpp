@@ -30,6 +30,7 @@ float length_of(const Piece& piece) { return piece.last - piece.first; }
 /// The pieces by the cell that one of their ends lies in.
 class EndGrid {
  public:
+  EndGrid() = default;
   EndGrid(std::span<const Piece> pieces, int end, int width, int height)
       : columns_(width / cell + 1),
         rows_(height / cell + 1),
@@ -62,8 +63,8 @@ class EndGrid {
     return std::clamp(static_cast<int>(place) / cell, 0, count - 1);
   }
 
-  int columns_;
-  int rows_;
+  int columns_ = 0;
+  int rows_ = 0;
   std::vector<int> starts_;
   std::vector<int> pieces_;
 };
@@ -128,8 +129,10 @@ class Joiner {
         lens_(lens),
         rules_(rules),
         used_(pieces.size()),
-        dead_ends_(pieces.size()),
-        grids_{{{pieces, 0, rules.width, rules.height}, {pieces, 1, rules.width, rules.height}}} {
+        dead_ends_(pieces.size()) {
+    threads.parallel_for(2, [&](std::int64_t end, int) {
+      grids_[end] = {pieces, static_cast<int>(end), rules.width, rules.height};
+    });
     // Growing takes turns, but most ends lead nowhere, which all threads can find out.
     if (threads.size() == 1) return;
     threads.parallel_ranges(std::ssize(pieces), 512, [&](std::int64_t begin, std::int64_t end) {
@@ -246,19 +249,26 @@ class Joiner {
 };
 
 /// By falling number of edgels, and then by place.
-std::vector<Piece> longest_first(ThreadPool& threads, std::span<const Piece> pieces) {
-  const auto rank = [](const Piece& piece) { return FitPieces::most_edgels - piece.edgels; };
-  std::array<int, FitPieces::most_edgels + 1> starts{};
+std::vector<Piece> longest_first(ThreadPool& threads, std::span<const Piece> pieces, int height) {
+  // Counted out by their edgels and by bands of rows, which leaves a few at a time to sort.
+  constexpr int bands = 32;
+  const float per_row = static_cast<float>(bands) / static_cast<float>(height);
+  const auto rank = [&](const Piece& piece) {
+    return (FitPieces::most_edgels - piece.edgels) * bands +
+           std::clamp(static_cast<int>(piece.y * per_row), 0, bands - 1);
+  };
+  std::vector<int> starts(FitPieces::most_edgels * bands + 1);
   for (const Piece& piece : pieces) ++starts[rank(piece)];
   std::inclusive_scan(starts.begin(), starts.end(), starts.begin());
   std::vector<Piece> sorted(pieces.size());
   for (const Piece& piece : pieces) sorted[--starts[rank(piece)]] = piece;
-  // The short ones are the most, so they are begun first.
-  threads.parallel_for(FitPieces::most_edgels, [&](std::int64_t task, int) {
-    const std::int64_t at = FitPieces::most_edgels - 1 - task;
-    std::ranges::sort(sorted.begin() + starts[at], sorted.begin() + starts[at + 1], {},
-                      [](const Piece& piece) { return std::pair(piece.y, piece.x); });
-  });
+  threads.parallel_ranges(
+      std::ssize(starts) - 1, bands / 2, [&](std::int64_t begin, std::int64_t end) {
+        for (std::int64_t at = begin; at < end; ++at) {
+          std::ranges::sort(sorted.begin() + starts[at], sorted.begin() + starts[at + 1], {},
+                            [](const Piece& piece) { return std::pair(piece.y, piece.x); });
+        }
+      });
   return sorted;
 }
 
@@ -266,7 +276,7 @@ std::vector<Piece> longest_first(ThreadPool& threads, std::span<const Piece> pie
 
 Array join_pieces(ThreadPool& threads, std::span<const Piece> found, const Lens& lens,
                   const JoiningRules& rules) {
-  const std::vector<Piece> pieces = longest_first(threads, found);
+  const std::vector<Piece> pieces = longest_first(threads, found, rules.height);
   Joiner joiner(threads, pieces, lens, rules);
   std::vector<Ends> segments;
   std::vector<std::pair<float, int>> order;
