@@ -7,8 +7,9 @@
 
 namespace calotype::convolve {
 
-/// Follows a row or a column inwards from the border, and counts the zeros of a long run of zeros
-/// and bad pixels. Lines come in four groups: from the left, the right, the top and the bottom.
+/// Follows a row or a column inwards from the border, over zeros and bad pixels, and counts the
+/// zeros if they are many. Lines come in four groups: from the left, the right, the top and the
+/// bottom.
 struct FindPadding {
   /// Fewer in a row may be chance.
   static constexpr int least_run = 8;
@@ -18,7 +19,8 @@ struct FindPadding {
   int height;
   std::uint64_t* zeros;
   int first_line = 0;
-  /// If not null, the frame's own image, in which those zeros become NaN.
+  /// If not null, a packed copy of the image, in which those zeros become NaN. Each then counts
+  /// once.
   float* blanked = nullptr;
 
   CALOTYPE_SHARED void operator()(std::int64_t index) const {
@@ -36,13 +38,14 @@ struct FindPadding {
     int run = 0;
     int found = 0;
     for (; run < length && !(abs(value(run)) > 0); ++run) found += int{value(run) == 0};
-    if (run < least_run || found == 0) return;
-    count_up(zeros, found);
+    if (found < least_run) return;
     for (int step = 0; blanked != nullptr && step < run; ++step) {
-      if (value(step) == 0)
-        blanked[pixel(step).y * frame.image_pitch + pixel(step).x] =
-            static_cast<float>(not_a_number());
+      if (value(step) != 0) continue;
+      float& target = blanked[std::int64_t{pixel(step).y} * width + pixel(step).x];
+      found -= int{target != 0};
+      target = static_cast<float>(not_a_number());
     }
+    count_up(zeros, found);
   }
 };
 

@@ -102,7 +102,7 @@ __device__ bool take_on(const SectorJob& job, int sector, SectorState& kept, boo
 
 /// `busy` gets the last round that left a sector unfinished.
 template <class Kernel, bool Forward>
-__global__ void __launch_bounds__(max_threads, 2)
+__global__ void __launch_bounds__(max_threads, sector_threads_per_multiprocessor / max_threads)
     solve_sectors(const __grid_constant__ SectorJob job, SectorState* states, volatile int* busy) {
   const cooperative_groups::grid_group grid = cooperative_groups::this_grid();
   for (int round = 1;; ++round) {

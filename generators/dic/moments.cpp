@@ -30,8 +30,7 @@ class Moments : public KernelGenerator<Moments> {
     // rows are left.
     const bool on_gpu = get_target().has_gpu_feature();
     const Expr cells = (side + spacing_ - 1) / spacing_;
-    // An odd number of sectors, so that the rows of a window share no set of the cache.
-    phase_width_ = max((moments.dim(0).extent() + cells + 6) / 16 * 16 + 8, 1);
+    phase_width_ = max((moments.dim(0).extent() + cells + 6) / 8 * 8, 1);
     const Expr column = on_gpu ? x_ % phase_width_ * spacing_ + x_ / phase_width_ : likely(x_);
     const auto factor = [&](const auto& planes, int which) {
       const auto within = [&](const Expr& index, int d) {

@@ -164,9 +164,9 @@ class Separator {
     for (Index n = 0; n < bounds.size(); ++n) {
       if (bounds(n) <= tolerance_.noise) order.emplace_back(bounds(n), n);
     }
-    const auto slight = std::ranges::partition(
+    const auto rest = std::ranges::partition(
         order, [&](const auto& entry) { return entry.first < 1e-5 * tolerance_.noise; });
-    std::ranges::sort(slight);
+    std::ranges::sort(rest);
     const VectorXd sums = filters.rowwise().sum().cwiseAbs();
     Flags needed = Flags::Constant(bounds.rows(), bounds.cols(), true);
     double noise = 0;

@@ -69,6 +69,10 @@ StrainPoint mean_strain(const StrainField& field, const Gauge& corners) {
     fail(Error::Kind::invalid_input, "a strain field needs n x 9 points, not {}",
          field.points.shape().text());
   }
+  if (std::isnan(corners.x0) || std::isnan(corners.y0) || std::isnan(corners.x1) ||
+      std::isnan(corners.y1)) {
+    fail(Error::Kind::invalid_option, "a gauge's corners must be numbers");
+  }
   constexpr double degree = std::numbers::pi / 180;
   const auto [left, right] = std::minmax(corners.x0, corners.x1);
   const auto [top, bottom] = std::minmax(corners.y0, corners.y1);

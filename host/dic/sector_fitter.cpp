@@ -33,7 +33,7 @@ int piece_size(Engine& engine, std::int64_t pixels) {
   const int most = engine.knob(kernels::dic_sectors, "piece");
   if (engine.location().is_host()) return most;
   const int threads = engine.knob(kernels::dic_sectors, "threads");
-  const int resident_threads = 512 * engine.gpu().multiprocessors();
+  const int resident_threads = sector_threads_per_multiprocessor * engine.gpu().multiprocessors();
   return static_cast<int>(std::min<std::int64_t>((pixels / resident_threads + 1) * threads, most));
 }
 

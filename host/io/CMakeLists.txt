@@ -4,7 +4,7 @@ calotype_add_library(io
           text_output.cpp
           clean/cube.cpp clean/cube_writer.cpp clean/observation.cpp clean/picture.cpp
           clean/sky_beam.cpp clean/tables.cpp
-          convolve/grid.cpp convolve/model_file.cpp convolve/noise_model.cpp convolve/pictures.cpp
+          convolve/few_counts.cpp convolve/grid.cpp convolve/model_file.cpp convolve/noise_model.cpp convolve/pictures.cpp
           convolve/read_exposure.cpp convolve/stamp_list.cpp convolve/write_exposure.cpp
           decoders/bmp.cpp decoders/jpeg.cpp decoders/png.cpp decoders/pnm.cpp decoders/tiff.cpp
           dic/field_tables.cpp dic/gauge_history.cpp dic/pictures.cpp dic/point_table.cpp

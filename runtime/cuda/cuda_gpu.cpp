@@ -64,7 +64,8 @@ class CudaGpu final : public Gpu {
       return;
     }
     enter();
-    // A blocking stream, so that what an app queued on the default stream comes first.
+    // A blocking stream, so that what an app queued on the default stream comes first. The Python
+    // module counts on it.
     const cudaError_t status = cudaStreamCreate(&stream_);
     leave();
     check_cuda(status, "making a stream");

@@ -76,6 +76,7 @@ TEST_P(SubtractInputs, KeepsZerosThatAreCountsOrFlaggedAlready) {
       flag(science, x, y, "BAD");
     }
   }
+  science.image.at<float>(100, 30) = 0;
   EXPECT_EQ(count_flagged(subtract().difference, radius, "NO_DATA"), 0);
 
   const auto pixels = reference.image.span<float>();

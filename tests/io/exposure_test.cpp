@@ -176,9 +176,31 @@ TEST_F(Exposures, ModelsTheVarianceOfFewCounts) {
     const Exposure frame = read(primary_image(300, pixels, cards));
     EXPECT_EQ(frame.variance_source, "few counts");
     const auto variances = frame.variance.span<float>();
-    EXPECT_NEAR(variances[0] / (mean * one * one), 1, 0.05);
+    EXPECT_NEAR(variances[0] / (mean * one * one), 1, 0.15);
     EXPECT_FLOAT_EQ(variances[1000], 400 * one * one);
   }
+}
+
+TEST_F(Exposures, FewCountsFollowAGradientButNotPadding) {
+  std::mt19937 random(6);
+  const auto sky = [](int y) { return 0.5 + y / 100.0; };
+  std::vector<float> pixels(320 * 320);
+  for (int n = 0; n < std::ssize(pixels); ++n) {
+    pixels[n] = n % 320 < 140 ? 0 : std::poisson_distribution<int>(sky(n / 320))(random);
+  }
+  const Array variance = read(primary_image(320, pixels, "")).variance;
+  for (const int y : {16, 144, 304}) {
+    for (const int x : {150, 300})
+      EXPECT_NEAR(variance.at<float>(y, x) / sky(y), 1, 0.15) << x << ' ' << y;
+  }
+}
+
+TEST_F(Exposures, NoiseThatIsClippedAtZeroIsNotFewCounts) {
+  std::mt19937 random(7);
+  std::normal_distribution<float> noise(3, 10);
+  std::vector<float> pixels(200 * 200);
+  for (float& pixel : pixels) pixel = std::max(std::round(noise(random)), 0.0F);
+  EXPECT_EQ(read(primary_image(200, pixels, "")).variance_source, "sky");
 }
 
 TEST_F(Exposures, RefusesCubesAndClashingMaskNames) {

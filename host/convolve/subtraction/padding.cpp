@@ -25,15 +25,16 @@ void blank_padding(Engine& engine, Pair& pair, Report& report) {
     const SkySample sample(host_copy(engine, SkySample::runs_of(planes.image)));
     if (sample.has_true_zeros() || !sample.is_noisy()) continue;
 
-    planes.image = engine.copy_to_device(planes.image);
+    const Array blanked = engine.copy_to_device(planes.image);
     const Counter zeros(executor);
     FindPadding blank = step(zeros);
-    blank.blanked = planes.image.pointer<float>();
+    blank.blanked = blanked.pointer<float>();
     // One side at a time, since runs from different sides cross.
     for (const int lines : {height, height, width, width}) {
       executor.for_each(lines, blank);
       blank.first_line += lines;
     }
+    planes.image = blanked;
     report.warnings.push_back(
         fmt::format("In the {}, {} zeros that reach the border were taken as missing data.",
                     pair.name_of(*exposure), zeros.read()));

@@ -5,13 +5,12 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
-#include <numeric>
 #include <utility>
 #include <vector>
 
 #include "host/common/gaussian.hpp"
 #include "host/common/quantiles.hpp"
-#include "host/convolve/sky_sample.hpp"
+#include "host/io/convolve/few_counts.hpp"
 #include "host/io/convolve/pixel_loops.hpp"
 
 namespace calotype::io {
@@ -27,8 +26,6 @@ constexpr double crowding = 1.1;
 /// Fewer equal pixels in a row may be chance.
 constexpr std::int64_t least_padding = 8;
 
-constexpr std::int64_t samples = 100'000;
-
 struct Tap {
   std::int64_t x;
   std::int64_t y;
@@ -38,6 +35,7 @@ struct Tap {
 /// The noise that a filter without flux sees, in the darker half of a sample of the image. That
 /// half is free of faint stars, and choosing it by the mean does not bias the filter.
 Sky scatter_of(const View& image, const std::vector<Tap>& taps) {
+  constexpr std::int64_t samples = 100'000;
   const auto* const pixels = image.pointer<float>();
   const std::int64_t reach = taps.back().y * image.columns() + taps.back().x;
   std::vector<std::pair<float, float>> pairs;
@@ -90,41 +88,6 @@ Array linear_variance(const View& image, float slope, float offset, float floor,
   for_each_pixel(image, threads,
                  [=, from = image.pointer<float>(), to = variance.pointer<float>()](auto at) {
                    to[at] = std::max(floor, slope * from[at] + offset);
-                 });
-  return variance;
-}
-
-/// For photon counts that are mostly 0, 1 or 2. A pixel's own count then says little of its
-/// variance, so the sky's mean stands for all that could be the sky's.
-std::optional<Array> variance_of_few_counts(const View& image, std::optional<double> gain,
-                                            ThreadPool& threads) {
-  using convolve::SkySample;
-  if (!SkySample(SkySample::runs_of(image)).has_true_zeros()) return {};
-  std::vector<float> values;
-  float one = HUGE_VALF;
-  for (std::int64_t at = 0; at < image.size(); at += image.size() / samples | 1) {
-    const float value = image.pointer<float>()[at];
-    if (value < 0) return {};
-    if (value > 0) one = std::min(one, value);
-    if (std::isfinite(value)) values.push_back(value);
-  }
-  const auto mean = [&] { return std::reduce(values.begin(), values.end(), 0.0) / values.size(); };
-  const auto is_count = [&](float value) {
-    return std::abs(std::remainder(value, one)) < 0.01F * one;
-  };
-  if (!std::isfinite(one) || std::abs(one * gain.value_or(1 / one) - 1) > 0.01) return {};
-  double most = HUGE_VAL;
-  for (int round = 0; round < 8; ++round) {
-    most = mean() + 5 * std::sqrt(mean() * one) + 2 * one;
-    if (std::erase_if(values, [&](float value) { return value > most; }) == 0) break;
-  }
-  if (!std::ranges::all_of(values, is_count)) return {};
-
-  Array variance(DType::f32, image.shape());
-  for_each_pixel(image, threads,
-                 [one, most, sky = static_cast<float>(mean()), from = image.pointer<float>(),
-                  to = variance.pointer<float>()](auto at) {
-                   to[at] = one * (from[at] > most ? from[at] : sky);
                  });
   return variance;
 }
