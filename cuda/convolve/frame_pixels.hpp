@@ -25,13 +25,15 @@ struct FramePixels {
   bool wide_mask;
   std::uint32_t bad_bits;
   double sky;
+  float blank_size;  ///< A value of this size or more is bad too.
 
   /// NaN for a bad pixel, so that one spoils every sum that it enters.
   CALOTYPE_SHARED double above_sky(int x, int y) const {
     const std::int64_t at = y * mask_pitch + x;
     const std::uint32_t bits = wide_mask ? static_cast<const std::uint32_t*>(mask)[at]
                                          : static_cast<const std::uint16_t*>(mask)[at];
-    return (bits & bad_bits) != 0 ? not_a_number() : image[y * image_pitch + x] - sky;
+    const float value = image[y * image_pitch + x];
+    return (bits & bad_bits) != 0 || abs(value) >= blank_size ? not_a_number() : value - sky;
   }
 
   CALOTYPE_SHARED double variance_at(int x, int y) const {

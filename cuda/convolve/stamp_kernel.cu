@@ -2,7 +2,7 @@
 
 #include "cuda/common/launch.cuh"
 #include "cuda/common/warp_team.cuh"
-#include "cuda/convolve/padding_step.hpp"
+#include "cuda/convolve/padding_steps.hpp"
 #include "cuda/convolve/source_shape.hpp"
 #include "cuda/convolve/stamp_kernel.hpp"
 
@@ -87,6 +87,7 @@ void launch_stamp_products(Gpu& device, int threads, const StampJob& job) {
 
 namespace calotype {
 
+CALOTYPE_LAUNCH_EACH(convolve::BlankPadding);
 CALOTYPE_LAUNCH_EACH(convolve::FindPadding);
 
 }  // namespace calotype

@@ -138,9 +138,9 @@ class SubsetSolver {
   CALOTYPE_SHARED bool is_plausible(const Map& warp) const {
     const float radius = job_.sites.radius();
     const Map shape = Map::from([&](int c, int k) { return k == 0 ? 0 : warp.of[c][k]; });
-    const float area = (1 + warp.of[0][1]) * (1 + warp.of[1][2]) - warp.of[0][2] * warp.of[1][1];
+
     return job_.spline.holds(centre_.x + warp.of[0][0], centre_.y + warp.of[1][0]) &&
-           shape.size(radius) < 10 * radius && area > 0;
+           shape.size(radius) < 10 * radius && warp.area_ratio() > 0;
   }
 
   CALOTYPE_SHARED float grey_at(const Map& warp) const {

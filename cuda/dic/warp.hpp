@@ -80,6 +80,11 @@ struct Warp {
     });
   }
 
+  /// What it does to an area at the centre. Negative if it mirrors.
+  CALOTYPE_SHARED T area_ratio() const {
+    return (T(1) + of[0][1]) * (T(1) + of[1][2]) - of[0][2] * of[1][1];
+  }
+
   /// Exact for the affine part; to first order for the rest.
   CALOTYPE_SHARED Warp inverse() const {
     Warp warp = from([&](int c, int k) { return -of[c][k]; });

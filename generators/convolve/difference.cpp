@@ -30,6 +30,8 @@ class Difference : public KernelGenerator<Difference> {
   /// What a filter to come does to the target's variance, as the surface matched_gain says for the
   /// other's. It will leave bad pixels alone.
   Input<float> target_gain{"target_gain"};
+  /// A result of this size or more comes from a blank.
+  Input<float> blank_size{"blank_size"};
   Input<std::uint32_t> bad{"bad"};
   Input<std::uint32_t> touched{"touched"};
   Input<std::uint32_t> no_data{"no_data"};
@@ -65,9 +67,8 @@ class Difference : public KernelGenerator<Difference> {
     const Expr infinity = Expr(0x7F800000U);
     const Expr change_bits = reinterpret<std::uint32_t>(change);
     const Expr noise_bits = reinterpret<std::uint32_t>(noise);
-    // From 2^120 up the filter to come could overflow. Files mark blanks with such values.
-    const Expr lost =
-        (change_bits & infinity) >= Expr(0x7B800000U) || (noise_bits & infinity) == infinity;
+    const Expr lost = (change_bits & Expr(0x7FFFFFFFU)) >= reinterpret<std::uint32_t>(blank_size) ||
+                      (noise_bits & infinity) == infinity;
     values(x, y) = {select(lost, Expr(0x7FC00000U), change_bits),
                     select(lost, infinity, noise_bits), select(lost, bits | no_data, bits)};
     image(x, y) = reinterpret<float>(values(x, y)[0]);
@@ -103,7 +104,8 @@ class Difference : public KernelGenerator<Difference> {
     polynomials.dim(2).set_bounds(0, surfaces::count).set_stride(powers * powers);
     polynomials.set_estimates({{0, powers}, {0, powers}, {0, surfaces::count}});
 
-    for (auto* number : {&leak_limit, &x_scale, &y_scale, &target_gain}) number->set_estimate(1.0F);
+    for (auto* number : {&leak_limit, &x_scale, &y_scale, &target_gain, &blank_size})
+      number->set_estimate(1.0F);
     for (auto* word : {&bad, &touched, &no_data}) word->set_estimate(1);
   }
 

@@ -121,9 +121,17 @@ Scale make_scale(const View& kernel, Size image) {
   }
   const Size radius{kernel.columns() / 2, kernel.rows() / 2};
   const ImageSamples taps(kernel);
-  const Array own = sampled(radius, [&](std::int64_t x, std::int64_t y) {
+  const auto tap = [&](std::int64_t x, std::int64_t y) {
     return taps.element((y + radius.height) * taps.row_stride +
                         (x + radius.width) * taps.column_stride);
+  };
+  const Array own = sampled(radius, [&](std::int64_t x, std::int64_t y) {
+    if (!(std::abs(tap(-x, y) - tap(x, y)) + std::abs(tap(x, -y) - tap(x, y)) <=
+          1e-5 * std::abs(tap(0, 0)) + 1e-5 * std::abs(tap(x, y)))) {
+      fail(Error::Kind::invalid_input,
+           "a scale's kernel must be finite, and equal to its mirror images");
+    }
+    return tap(x, y);
   });
   const std::int64_t reach = std::max(radius.width, radius.height);
   const double area = 1 / std::ranges::max(own.span<float>());

@@ -36,6 +36,9 @@ std::optional<Motion> Course::guess(const Motion& given, Point2 middle) const {
 }
 
 bool Course::is_suspect(const SectorFit& fit) const {
+  // From a start that may be far out, so few pixels can match well by chance.
+  constexpr int few_pixels = 256;
+  if (!last_ && pixels_in(pixels_) < few_pixels) return true;
   return fit.status != TrackStatus::ok || 1 - fit.zncc > 2 * (1 - last_zncc_) + 0.01;
 }
 

@@ -32,7 +32,7 @@ class Course {
 
   /// For the next frame. Until it has moved, that is the `given` motion about `middle`.
   std::optional<Motion> guess(const Motion& given, Point2 middle) const;
-  /// Whether the fit is worse than its fits used to be.
+  /// Whether the fit is worse than its fits used to be, or has nothing to vouch for it.
   bool is_suspect(const SectorFit& fit) const;
   SectorMotion describe(const std::optional<Motion>& guess, const SectorFit& fit,
                         std::int64_t pixels) const;

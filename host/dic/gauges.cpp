@@ -51,7 +51,8 @@ Point2 moved_place(const DicField& field, Point2 place, double spacing) {
 Extension extension_of(const DicField& field, const Gauge& ends) {
   require_field(field);
   const double before = std::hypot(ends.x1 - ends.x0, ends.y1 - ends.y0);
-  if (!(before > 0)) fail(Error::Kind::invalid_option, "an extensometer's ends must differ");
+  if (!(before > 0))
+    fail(Error::Kind::invalid_option, "an extensometer's ends must be numbers, and differ");
   // A list may be only the two ends, whose spacing says nothing of how far a map holds.
   constexpr double most_listed_spacing = 16;
   const double spacing =

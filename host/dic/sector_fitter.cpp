@@ -196,6 +196,8 @@ TrackStatus SectorFitter::status_of(int sector, const SectorFit& fit, const Plan
   });
   if (!inside) return TrackStatus::interpolation_outside;
   if (fit.status != TrackStatus::ok) return fit.status;
+  // Squeezed flat, a sector matches whatever it lies on.
+  if (!(fit.motion.area_ratio() > 0.05)) return TrackStatus::singular;
   return fit.zncc >= options_->min_zncc ? TrackStatus::ok : TrackStatus::low_correlation;
 }
 

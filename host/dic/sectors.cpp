@@ -58,8 +58,8 @@ std::vector<Sector> cut(const Rectangle& shape, int width, int height) {
 
 std::vector<Sector> cut(const Annulus& shape, int width, int height) {
   require_counts(shape.rings, shape.wedges);
-  require(std::isfinite(shape.x + shape.y + shape.outer) && shape.inner >= 0 &&
-              shape.outer > shape.inner,
+  require(std::isfinite(shape.x + shape.y), "the centre of an annulus is not a number");
+  require(std::isfinite(shape.outer) && shape.inner >= 0 && shape.outer > shape.inner,
           "an annulus needs radii with 0 <= inner < outer, not {} and {}", shape.inner,
           shape.outer);
   std::vector<Sector> sectors(static_cast<std::size_t>(shape.rings) * shape.wedges);

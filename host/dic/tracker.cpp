@@ -185,7 +185,8 @@ class Tracker::Plan {
       const SectorFit& fit = again[sector];
       const bool was_valid = fits[sector].status == TrackStatus::ok;
       const bool better = 1 - fit.zncc < 0.9 * (1 - fits[sector].zncc);
-      if (!found[sector] || (was_valid && (fit.status != TrackStatus::ok || !better))) continue;
+      // A better match that fails still shows the first to be one of chance.
+      if (!found[sector] || (was_valid && !better)) continue;
       fits[sector] = fit;
       guesses[sector] = found[sector];
     }

@@ -166,7 +166,7 @@ TEST_F(ConvolveCommand, AKernelWithoutFluxWorksOnlyUnnormalised) {
   expect_failure("convolve ramp.fits --kernel k.fits -o out.fits", 1, "sum");
   const Json item =
       report("convolve ramp.fits --kernel k.fits -o out.fits --no-normalize --gain 1")["items"][0];
-  EXPECT_EQ(item["variance_from"], "gain and sky");
+  EXPECT_EQ(item["variance_from"], "gain");
   EXPECT_THAT(elements(read("out.fits").image), ElementsAre(IsNan(), -4, -8, -12, IsNan()));
 }
 

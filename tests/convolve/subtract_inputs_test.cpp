@@ -52,16 +52,45 @@ TEST_P(SubtractInputs, TakesTheLowestFloatAsABlank) {
   EXPECT_NEAR(noise_of(difference).variance, 1, 0.015);
 }
 
+TEST_P(SubtractInputs, TakesMarksInTheTemplateAsBlanks) {
+  const Subtraction plain = subtract();
+  const Stamp stamp = *std::ranges::find(plain.fit.stamps, Stamp::Status::used, &Stamp::status);
+  for (const float mark : {-9999.0F, -1e30F, std::numeric_limits<float>::lowest()}) {
+    // At the very corner of what a stamp reads, where no residual would give it away.
+    reference.image.at<float>(stamp.y + stamp.radius + radius, stamp.x + stamp.radius + radius) =
+        std::min(mark, -1e20F);
+    for (int y = 0; y < reference.image.rows(); ++y)
+      std::fill_n(&reference.image.at<float>(y), 3 + y / 10, mark);
+    const Subtraction marked = subtract();
+    EXPECT_NEAR(figure(marked.report, "flux_ratio") / figure(plain.report, "flux_ratio"), 1, 2e-3);
+    EXPECT_NEAR(noise_of(marked.difference).variance, 1, 0.02);
+  }
+}
+
+TEST_P(SubtractInputs, BlanksThePaddingOfSmallIntegersWithoutTheirSky) {
+  const auto pixels = science.image.span<float>();
+  const auto sky = static_cast<float>(median({pixels.begin(), pixels.end()}));
+  for (float& pixel : pixels) pixel = std::round((pixel - sky) / 8);
+  for (float& variance : science.variance.span<float>()) variance /= 64;
+  std::fill_n(pixels.begin(), 40 * science.image.columns(), 0);
+  const MaskedImage difference = subtract().difference;
+  EXPECT_EQ(0, count_pixels(difference.image, radius, [&](int x, int y) {
+              return y < 40 ? !flagged(difference, x, y, "NO_DATA")
+                            : y > 47 && flagged(difference, x, y, "NO_DATA");
+            }));
+}
+
 TEST_P(SubtractInputs, BlanksZerosThatPadAFrameButNotThoseOfChance) {
-  const auto is_padding = [](int x, int y) { return x < 30 || x + y > 660; };
+  const auto is_padding = [](int x, int y) {
+    return x < 30 || x + y > 660 || std::abs(x - 150 - y / 20) < 3;
+  };
   const int padding = count_pixels(science.image, 0, [&](int x, int y) {
-    if (is_padding(x, y) || (y == 100 && (x == 200 || x > 392))) science.image.at<float>(y, x) = 0;
+    if (is_padding(x, y) || (y == 100 && (x == 200 || x > 393))) science.image.at<float>(y, x) = 0;
     return is_padding(x, y);
   });
   const Subtraction result = subtract();
-  EXPECT_THAT(
-      result.report.warnings,
-      testing::Contains(testing::HasSubstr(fmt::format("science frame, {} zeros", padding))));
+  EXPECT_THAT(result.report.warnings, testing::Contains(testing::HasSubstr(fmt::format(
+                                          "science frame, {} pixels of padding", padding))));
   EXPECT_EQ(0, count_pixels(science.image, radius, [&](int x, int y) {
               return flagged(result.difference, x, y, "NO_DATA") != is_padding(x, y);
             }));
@@ -105,13 +134,13 @@ TEST_P(SubtractInputs, FlagsEveryPixelThatIsNotFiniteAndNoOther) {
 }
 
 TEST_P(SubtractInputs, KeepsAFlaggedPixelOutOfItsNeighbours) {
-  science.image.at<float>(150, 150) = 1e20F;
+  science.image.at<float>(150, 150) = 1e9F;
   flag(science, 150, 150, "BAD");
   const Subtraction result = subtract();
   const MaskedImage& difference = result.difference;
   ASSERT_GT(figure(result.report, "decorrelation_size"), 1);
   EXPECT_EQ(count_flagged(difference, 0, "BAD"), 1);
-  EXPECT_EQ(difference.image.at<float>(150, 150), 1e20F);
+  EXPECT_NEAR(difference.image.at<float>(150, 150), 1e9, 1e4);
   difference.image.at<float>(150, 150) = 0;
   EXPECT_NEAR(noise_of(difference).variance, 1, 0.015);
 }

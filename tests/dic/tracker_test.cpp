@@ -55,6 +55,19 @@ TEST_P(Tracking, EveryModelInterpolantAndUpdateFindsItsMotion) {
   }
 }
 
+TEST_P(Tracking, SmallSectorsDoNotSettleForAChanceMatch) {
+  const scenes::SpeckleStyle smooth{.diameter = 8, .type = DType::f32};
+  const TrackedFrame result =
+      track({}, speckles(300, 300, smooth), frame_under(shift_by(4.3, -3.6), 300, 300, smooth),
+            {Rectangle{30, 30, 269, 269, 30, 30}});
+  EXPECT_GT(result.report.count("ok"), 800);
+  for (const SectorMotion& sector : result.sectors) {
+    if (sector.status == TrackStatus::ok) {
+      EXPECT_LT(std::hypot(sector.parameters[0] - 4.3, sector.parameters[1] + 3.6), 0.5);
+    }
+  }
+}
+
 TEST_P(Tracking, LightingAndNoiseDoNotBiasTheDefaults) {
   const Array frame = frame_under(shift_by(0.05, 0), 200, 200,
                                   {.contrast = 0.7, .brightness = 30, .noise = 4, .noise_seed = 2});

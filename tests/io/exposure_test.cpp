@@ -195,6 +195,15 @@ TEST_F(Exposures, FewCountsFollowAGradientButNotPadding) {
   }
 }
 
+TEST_F(Exposures, TheSkysVarianceOfSomeCountsHasNoBias) {
+  std::mt19937 random(8);
+  for (const double mean : {4, 10, 40}) {
+    std::vector<float> pixels(300 * 300);
+    for (float& pixel : pixels) pixel = std::poisson_distribution<int>(mean)(random);
+    EXPECT_NEAR(read(primary_image(300, pixels, "")).variance.at<float>(0, 0) / mean, 1, 0.03);
+  }
+}
+
 TEST_F(Exposures, NoiseThatIsClippedAtZeroIsNotFewCounts) {
   std::mt19937 random(7);
   std::normal_distribution<float> noise(3, 10);

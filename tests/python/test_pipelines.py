@@ -111,6 +111,8 @@ def test_a_minor_cycle_takes_its_own_kernels():
     dirty = 2 * calotype.convolve(psf, box, edge="replicate").image
     result = calotype.MinorCycle(psf, dirty.shape, kernels=[box], threshold=1e-3).run(dirty)
     assert np.count_nonzero(result.model > 1e-3) == 25
+    with pytest.raises(ValueError, match="mirror images"):
+        calotype.MinorCycle(psf, dirty.shape, kernels=[np.triu(box)], device="cpu")
     assert_allclose(result.model.max(), 2 / 25, rtol=0.02)
 
 
@@ -206,7 +208,7 @@ def test_subtraction_takes_padding_as_the_program_does():
     science, template = scenes.stars(2.2, 1), scenes.stars(1.5, 2)
     science.image[:, :40] = 0
     result = calotype.subtract(science, template, bad_planes="BADD")
-    assert any("zeros that reach the border" in warning for warning in result.report.warnings)
+    assert any("pixels of padding" in warning for warning in result.report.warnings)
     assert np.isnan(result.difference.image[:, :40]).all()
     assert "The mask has no plane BADD." in result.report.warnings
     science.image[:, :40] = np.nan

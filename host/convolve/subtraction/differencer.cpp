@@ -121,7 +121,8 @@ void Differencer::run(const Pass& pass, const Plane& leak, const Region& band) c
   kernel_(placed(target.image), placed(target.variance), placed(target.mask), placed(matched.image),
           placed(matched.variance), placed(matched.mask), placed(leak[band]), leak_limit,
           KernelBuffer(pass.polynomials), pass.surfaces.x_scale(), pass.surfaces.y_scale(),
-          pass.target_gain, pair_.bad, pair_.touched, pair_.no_data,
+          pass.target_gain, std::max(pair_.science.blank_size(), pair_.reference.blank_size()),
+          pair_.bad, pair_.touched, pair_.no_data,
           placed(difference_.region.window(pass.image, band)), placed(matched.variance),
           placed(matched.mask));
 }

@@ -56,7 +56,7 @@ std::vector<Option> describe(SubtractOptions& options) {
        {-unbounded, unbounded},
        "flag pixels at or above this as SAT"},
       {"blank_padding", options.blank_padding,
-       "take runs of zeros that reach the border as missing data"},
+       "take runs of 0 or of a negative mark as missing data, if any reaches the border"},
       {"bad_planes", options.bad_planes, names, "planes that keep a pixel out of the fit"},
       {"copied_planes", options.copied_planes, names, "planes that the kernel does not spread"},
       {"mask_mode",

@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include "cuda/convolve/padding_step.hpp"
+#include "cuda/convolve/padding_steps.hpp"
 #include "host/common/counter.hpp"
 #include "host/common/transfers.hpp"
 #include "host/convolve/sky_sample.hpp"
@@ -14,30 +14,28 @@ void blank_padding(Engine& engine, Pair& pair, Report& report) {
   const Executor executor(engine, kernels::convolve_repair);
   for (Exposure* exposure : {&pair.science, &pair.reference}) {
     OwnedFrame& planes = exposure->planes;
-    const auto width = static_cast<int>(planes.region.width);
-    const auto height = static_cast<int>(planes.region.height);
-    const auto step = [&](const Counter& zeros) {
-      return FindPadding{pair.pixels_of(*exposure, planes.region), width, height, zeros.get()};
+    FlatRuns runs{pair.pixels_of(*exposure, planes.region), static_cast<int>(planes.region.width),
+                  static_cast<int>(planes.region.height), SkySample::shortest_run};
+    const auto reach_the_border = [&] {
+      const Counter found(executor);
+      const FindPadding find{runs, found.get()};
+      executor.for_each(find.count(), find);
+      return found.read() > 0;
     };
-    const Counter suspects(executor);
-    executor.for_each(std::int64_t{2} * (width + height), step(suspects));
-    if (suspects.read() == 0) continue;
+    if (!reach_the_border()) continue;
     const SkySample sample(host_copy(engine, SkySample::runs_of(planes.image)));
-    if (sample.has_true_zeros() || !sample.is_noisy()) continue;
+    if (sample.has_few_counts() || !sample.is_noisy()) continue;
+    runs.least_run = sample.unlikely_run();
+    if (!reach_the_border()) continue;
 
-    const Array blanked = engine.copy_to_device(planes.image);
-    const Counter zeros(executor);
-    FindPadding blank = step(zeros);
-    blank.blanked = blanked.pointer<float>();
-    // One side at a time, since runs from different sides cross.
-    for (const int lines : {height, height, width, width}) {
-      executor.for_each(lines, blank);
-      blank.first_line += lines;
-    }
-    planes.image = blanked;
+    const Array copy = engine.copy_to_device(planes.image);
+    const Counter blanked(executor);
+    const BlankPadding blank{runs, copy.pointer<float>(), blanked.get()};
+    executor.for_each(blank.count(), blank);
+    planes.image = copy;
     report.warnings.push_back(
-        fmt::format("In the {}, {} zeros that reach the border were taken as missing data.",
-                    pair.name_of(*exposure), zeros.read()));
+        fmt::format("In the {}, {} pixels of padding were taken as missing data.",
+                    pair.name_of(*exposure), blanked.read()));
   }
 }
 

@@ -4,8 +4,8 @@
 
 namespace calotype::convolve {
 
-/// Registration fills what a frame did not see with zeros. This makes NaN of the runs of them that
-/// start at the border, in a copy of the image, unless its mask marks them as bad already.
+/// If runs of one value, zero or below, that are too long for chance reach the border of a frame,
+/// this makes NaN of all its runs, in a copy of the image.
 void blank_padding(Engine& engine, Pair& pair, Report& report);
 
 }  // namespace calotype::convolve

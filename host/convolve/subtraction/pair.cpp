@@ -95,7 +95,8 @@ FramePixels Pair::pixels_of(const Exposure& exposure, const Region& window) cons
           frame.mask.strides()[0],
           frame.mask.type() == DType::u32,
           bad,
-          exposure.sky};
+          exposure.sky,
+          exposure.blank_size()};
 }
 
 Pair pair_up(Engine& engine, const MaskedView& science, const MaskedView& reference,

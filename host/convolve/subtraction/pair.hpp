@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 
 #include "calotype/subtract.hpp"
@@ -14,6 +15,13 @@ struct Exposure {
   /// Typical of the overlap. The survey measures them.
   double sky = 0;
   double noise = 0;
+
+  /// Files mark blanks with values such as -1e30, far beyond any count and any range that a float
+  /// could hold with this noise. Below 2^120, no filter overflows either.
+  float blank_size() const {
+    constexpr double most = 0x1p120;
+    return static_cast<float>(noise > 0 ? std::clamp(1e9 * noise, 1e10, most) : most);
+  }
 };
 
 /// Two frames on the engine's device, with masks of one type and one numbering.

@@ -53,7 +53,7 @@ struct SubtractOptions {
   /// Unset: no limit, except that an image of integers saturates at its type's largest.
   std::optional<double> min_value = {};
   std::optional<double> max_value = {};
-  /// Takes runs of zeros that reach the border of a noisy frame as missing data.
+  /// Takes runs of 0, or of a mark such as -9999, as missing data, if any reaches the border.
   bool blank_padding = true;
   /// Pixels with one of these, or with NO_DATA, enter neither a stamp nor the decorrelation.
   std::string bad_planes = "BAD,SAT,EDGE";

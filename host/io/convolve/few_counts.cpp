@@ -17,18 +17,22 @@ struct Counting {
   double mean;  ///< Of the sky, in photons.
 };
 
-/// From pairs of pixels that follow a lit one, and so are no padding. Nothing unless they are whole
-/// multiples of one value, and differ as Poisson's law says.
+/// From pairs of pixels that follow a single photon, and so are neither padding nor a source.
+/// Nothing unless they are whole multiples of one value, and differ as Poisson's law says.
 std::optional<Counting> measure_counting(const View& image) {
   constexpr std::int64_t samples = 100'000;
   const std::span pixels = image.span<const float>();
-  std::vector<std::array<double, 2>> pairs;
+  std::vector<std::array<double, 3>> runs;
   double one = HUGE_VAL;
   for (std::size_t at = 0; at + 2 < pixels.size(); at += pixels.size() / samples | 1) {
     if (pixels[at] < 0) return {};
     if (pixels[at] == 0 || !std::isfinite(pixels[at] + pixels[at + 1] + pixels[at + 2])) continue;
     one = std::min<double>(one, pixels[at]);
-    pairs.push_back({pixels[at + 1], pixels[at + 2]});
+    runs.push_back({pixels[at], pixels[at + 1], pixels[at + 2]});
+  }
+  std::vector<std::array<double, 2>> pairs;
+  for (const auto [first, a, b] : runs) {
+    if (first < 1.5 * one) pairs.push_back({a, b});
   }
 
   double mean = 0;
@@ -45,7 +49,7 @@ std::optional<Counting> measure_counting(const View& image) {
                 return pair[0] + pair[1] > one * most_of_sky(2 * mean);
               });
   }
-  if (variance > 1.25 * mean || 1.25 * variance < mean) return {};
+  if (variance > 1.4 * mean || 1.4 * variance < mean) return {};
   return Counting{one, mean};
 }
 
@@ -81,7 +85,7 @@ std::vector<double> skies_of(const View& band, std::int64_t side, const Counting
 std::optional<Array> variance_of_few_counts(const View& image, std::optional<double> gain,
                                             ThreadPool& threads) {
   using convolve::SkySample;
-  if (!SkySample(SkySample::runs_of(image)).has_true_zeros()) return {};
+  if (!SkySample(SkySample::runs_of(image)).has_few_counts()) return {};
   const std::optional<Counting> counting = measure_counting(image);
   if (!counting || (gain && std::abs(counting->one * *gain - 1) > 0.01)) return {};
 

@@ -33,27 +33,35 @@ struct Tap {
 };
 
 /// The noise that a filter without flux sees, in the darker half of a sample of the image. That
-/// half is free of faint stars, and choosing it by the mean does not bias the filter.
+/// half is free of faint stars. It is chosen by the mean, which does not bias the filter; for a
+/// pair, by that of the next pair, since few counts scatter less where they happen to be fewer.
 Sky scatter_of(const View& image, const std::vector<Tap>& taps) {
   constexpr std::int64_t samples = 100'000;
   const auto* const pixels = image.pointer<float>();
   const std::int64_t reach = taps.back().y * image.columns() + taps.back().x;
+  const auto is_filled_in = [&](std::int64_t at) {
+    const auto is_flat = [&](std::int64_t first) {
+      return first >= 0 && first + least_padding <= image.size() &&
+             std::count(pixels + first, pixels + first + least_padding, pixels[at]) ==
+                 least_padding;
+    };
+    return is_flat(at) || is_flat(at + 1 - least_padding);
+  };
   std::vector<std::pair<float, float>> pairs;
   std::vector<float> means;
-  for (std::int64_t at = 0; at + reach < image.size(); at += image.size() / samples | 1) {
+  for (std::int64_t at = 0; at + reach + 1 < image.size(); at += image.size() / samples | 1) {
     float mean = 0;
     float step = 0;
+    float beside = 0;
     for (const Tap& tap : taps) {
       const float value = pixels[at + tap.y * image.columns() + tap.x];
       mean += value / static_cast<float>(taps.size());
       step += tap.weight * value;
+      beside += pixels[at + tap.y * image.columns() + tap.x + 1] / static_cast<float>(taps.size());
     }
-    const auto is_first = [&](float value) { return value == pixels[at]; };
-    const bool is_filled_in =
-        step == 0 &&
-        (mean == 0 ||
-         std::all_of(pixels + at, pixels + std::min(at + least_padding, image.size()), is_first));
-    if (!std::isfinite(mean + step) || is_filled_in) continue;
+    if (!std::isfinite(mean + step + beside) || is_filled_in(at) || is_filled_in(at + reach))
+      continue;
+    if (taps.size() == 2) mean = beside;
     pairs.emplace_back(mean, std::abs(step));
     means.push_back(mean);
   }

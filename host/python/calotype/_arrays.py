@@ -4,6 +4,7 @@ The compiled module calls `lender_for`, `lend_doubles` and `adopter_for`. No lib
 imported here: whoever passes its array has done that.
 """
 
+import os
 import sys
 from collections.abc import Callable
 from functools import cache
@@ -91,6 +92,10 @@ def _lend_cupy(array: Any, stream: GpuStream | None) -> object:
 
 
 def _lend_other(array: Any, stream: GpuStream | None) -> object:
+    if isinstance(array, str | os.PathLike):
+        raise TypeError(f"{array!r} is not an array: read_image() and read_exposure() read files")
+    if hasattr(array, "image"):
+        raise TypeError(f"a {type(array).__name__} is not an array: pass its .image")
     if isinstance(array, np.ndarray) or not hasattr(array, "__dlpack__"):
         return _lend_numpy(plain(array))
     order = {"stream": stream.handle} if stream and stream.gpu == gpu_of(array) else {}

@@ -132,7 +132,7 @@ class SubtractOptions(Options):
     max_value: float | None = None
     'flag pixels at or above this as SAT (a number)'
     blank_padding: bool = True
-    'take runs of zeros that reach the border as missing data (true or false)'
+    'take runs of 0 or of a negative mark as missing data, if any reaches the border (true or false)'
     bad_planes: str | Sequence[str | float] = 'BAD,SAT,EDGE'
     'planes that keep a pixel out of the fit (names of mask planes, with commas between)'
     copied_planes: str | Sequence[str | float] = 'DETECTED,DETECTED_NEGATIVE,INJECTED,INJECTED_CORE,NOT_DEBLENDED'

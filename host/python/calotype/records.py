@@ -14,6 +14,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from . import _core
+from ._arrays import plain
 from .options import text_of
 
 Array: TypeAlias = Any
@@ -150,7 +151,7 @@ class KernelModel:
         """The same height x width taps everywhere."""
         if np.ndim(taps) != 2:
             raise ValueError(f"a kernel must be rows x columns, not of the shape {np.shape(taps)}")
-        return KernelModel(np.array(taps, np.float64)[np.newaxis], np.ones((1, 1)))
+        return KernelModel(np.array(plain(taps), np.float64)[np.newaxis], np.ones((1, 1)))
 
     @staticmethod
     def gaussians(side: int, sigmas: str | ArrayLike) -> KernelModel:
