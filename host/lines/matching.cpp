@@ -114,11 +114,11 @@ void Matching::run_batch(int first_view, int end_view) {
   });
 }
 
-Array search_along_lines(const Executor& executor, const SegmentRays& rays,
-                         const std::vector<LineQuery>* queries, double pixels) {
+Array search_along_lines(const Executor& executor, const SegmentRays& rays, const Array* queries,
+                         double pixels) {
   Engine& engine = executor.engine();
-  const int count = queries != nullptr ? static_cast<int>(queries->size()) : rays.size();
-  const Array listed = queries != nullptr ? upload(engine, *queries) : Array();
+  const int count = queries != nullptr ? static_cast<int>(queries->rows()) : rays.size();
+  const Array listed = queries != nullptr ? engine.on_device(*queries) : Array();
   Array found = engine.allocate<Row>({count, SearchJob::most_found});
   if (count == 0) return found;
   const SearchJob job{rays.device(), static_cast<const LineQuery*>(listed.data()), count,

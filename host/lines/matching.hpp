@@ -39,7 +39,7 @@ class Matching {
 };
 
 /// (query, SearchJob::most_found), on the device. Without queries, for each segment.
-Array search_along_lines(const Executor& executor, const SegmentRays& rays,
-                         const std::vector<LineQuery>* queries, double pixels);
+Array search_along_lines(const Executor& executor, const SegmentRays& rays, const Array* queries,
+                         double pixels);
 
 }  // namespace calotype::lines

@@ -24,12 +24,6 @@ double sigma_in_pixels(const SegmentRays& rays) {
   return median(sigmas);
 }
 
-void add_members(Track& track, std::size_t old_count) {
-  if (track.members.size() == old_count) return;
-  std::ranges::sort(track.members);
-  track.members.erase(std::ranges::unique(track.members).begin(), track.members.end());
-}
-
 }  // namespace
 
 Verification::Verification(const Executor& executor, const TrackFitter& fitter,
@@ -146,57 +140,60 @@ std::optional<LineQuery> Verification::query(const Track& track, int view) const
                    static_cast<float>(half)};
 }
 
-void Verification::complete(std::vector<Track>& tracks) const {
-  // In the members' views and their neighbours.
-  std::vector<std::vector<LineQuery>> asked(tracks.size());
-  // For each thread and view, the last track that asked.
-  std::vector<std::vector<int>> askers(executor_.engine().threads().size(),
-                                       std::vector(neighbours_.size(), -1));
+std::vector<Verification::Questions> Verification::ask(std::vector<Track>& tracks) const {
+  std::vector lists(executor_.engine().threads().size(),
+                    Questions{{}, std::vector(neighbours_.size(), -1)});
   each(tracks, [&](Track& track, int worker) {
     if (std::exchange(track.searched, true)) return;
     const auto index = static_cast<int>(&track - tracks.data());
-    const auto ask = [&](int view) {
-      if (std::exchange(askers[worker][view], index) == index) return;
-      if (const auto found = query(track, view)) asked[index].push_back(*found);
+    const auto ask_in = [&](int view) {
+      if (std::exchange(lists[worker].last_asker[view], index) == index) return;
+      if (const auto found = query(track, view)) lists[worker].asked.emplace_back(*found, index);
     };
-    asked[index].reserve(2 * options_.neighbours);
     for (int last = -1; const int segment : track.members) {
       const int view = fitter_.rays().view_of(segment);
       if (std::exchange(last, view) == view) continue;
-      ask(view);
-      std::ranges::for_each(neighbours_[view], ask);
+      ask_in(view);
+      std::ranges::for_each(neighbours_[view], ask_in);
     }
   });
+  return lists;
+}
 
-  // View by view, so that a view's segments stay in cache.
-  std::vector<int> next(neighbours_.size() + 1);
-  std::vector<int> firsts(tracks.size() + 1);
-  for (std::size_t index = 0; index < tracks.size(); ++index) {
-    firsts[index + 1] = firsts[index] + static_cast<int>(asked[index].size());
-    for (const LineQuery& one : asked[index]) ++next[one.view + 1];
-  }
-  std::inclusive_scan(next.begin(), next.end(), next.begin());
-  std::vector<LineQuery> queries(firsts.back());
-  std::vector<int> slots;
-  slots.reserve(queries.size());
-  for (const auto& own : asked) {
-    for (const LineQuery& one : own) queries[slots.emplace_back(next[one.view]++)] = one;
-  }
-  const Array found =
-      on_host(executor_.engine(), search_along_lines(executor_, rays_, &queries, tolerance_));
+void Verification::complete(std::vector<Track>& tracks) const {
+  Engine& engine = executor_.engine();
+  const std::vector<Questions> lists = ask(tracks);
+  std::vector<int> firsts{0};
+  for (const Questions& list : lists)
+    firsts.push_back(firsts.back() + static_cast<int>(list.asked.size()));
+  // Calls visit(query, track, place) on all threads. Places go view by view within each list, so
+  // that a view's segments stay in cache.
+  const auto each_query = [&](const auto& visit) {
+    engine.threads().parallel_for(std::ssize(lists), [&](std::int64_t list, int) {
+      std::vector<int> next(neighbours_.size() + 1);
+      next[0] = firsts[list];
+      for (const auto& [one, track] : lists[list].asked) ++next[one.view + 1];
+      std::inclusive_scan(next.begin(), next.end(), next.begin());
+      for (const auto& [one, track] : lists[list].asked)
+        visit(one, tracks[track], next[one.view]++);
+    });
+  };
 
-  const Row* all_rows = found.pointer<Row>();
-  each(tracks, [&](Track& track, int) {
-    const std::size_t index = &track - tracks.data();
-    const std::size_t before = track.members.size();
-    for (int k = firsts[index]; k < firsts[index + 1]; ++k) {
-      const Row* rows = all_rows + std::int64_t{slots[k]} * SearchJob::most_found;
-      for (int n = 0; n < SearchJob::most_found && rows[n] != no_row; ++n) {
-        track.members.push_back(rays_.frames()[queries[slots[k]].view].first + rows[n]);
-      }
+  const Array queries = engine.allocate_host(DType::u8, {firsts.back(), sizeof(LineQuery)});
+  each_query([&](const LineQuery& one, Track&, int place) {
+    static_cast<LineQuery*>(queries.data())[place] = one;
+  });
+  const Array found = on_host(engine, search_along_lines(executor_, rays_, &queries, tolerance_));
+
+  each_query([&](const LineQuery& one, Track& track, int place) {
+    for (const Row row : std::span(&found.at<Row>(place), SearchJob::most_found)) {
+      if (row == no_row) break;
+      const int segment = rays_.frames()[one.view].first + row;
+      const auto after = std::ranges::lower_bound(track.members, segment);
+      if (after != track.members.end() && *after == segment) continue;
+      track.members.insert(after, segment);
+      track.searched = false;
     }
-    add_members(track, before);
-    track.searched = track.members.size() == before;
   });
 }
 
@@ -240,10 +237,9 @@ void Verification::share_out(std::vector<Track>& tracks) const {
     track.members.clear();
     if (heir < 0) continue;
     Track& keeper = tracks[heir];
-    const std::size_t before = keeper.members.size();
     keeper.members.insert(keeper.members.end(), free.begin(), free.end());
     if (heir != index) {
-      add_members(keeper, before);
+      std::ranges::sort(keeper.members);
       keeper.searched = false;
     }
     for (const int segment : free) owners[segment] = heir;

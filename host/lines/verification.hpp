@@ -17,6 +17,14 @@ class Verification {
   double run(std::vector<Track>& tracks, std::span<const Estimate> estimates);
 
  private:
+  /// One thread's queries, each with its track.
+  struct alignas(64) Questions {
+    std::vector<std::pair<LineQuery, int>> asked;
+    std::vector<int> last_asker;  ///< Of each view.
+  };
+
+  /// For the tracks that have grown, in their members' views and the neighbours of those.
+  std::vector<Questions> ask(std::vector<Track>& tracks) const;
   void each(std::vector<Track>& tracks, FunctionRef<void(Track&, int worker)> action) const;
   void drop_weak(std::vector<Track>& tracks) const;
   double tolerance_from(const std::vector<Track>& tracks) const;
