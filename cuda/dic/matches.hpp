@@ -28,6 +28,11 @@ struct Plane {
   }
 };
 
+/// From `begin` up to `end`.
+struct Columns {
+  int begin, end;
+};
+
 /// The centres of subsets: a grid, or else a list.
 struct Sites {
   DicGrid grid;
@@ -35,6 +40,16 @@ struct Sites {
   int count;
   /// A subset has the offsets from -(side / 2) up to side - 1 - side / 2.
   int side;
+  /// Null, or for each site -1 or its place in `cuts`, which has `side` rows for each.
+  const std::int32_t* cut_of_site = nullptr;
+  const Columns* cuts = nullptr;
+
+  /// For each row of a subset that the mask parts, the columns that it keeps. Else null.
+  CALOTYPE_SHARED const Columns* cut(int index) const {
+    return cuts == nullptr || cut_of_site[index] < 0
+               ? nullptr
+               : cuts + std::int64_t{cut_of_site[index]} * side;
+  }
 
   CALOTYPE_SHARED Pixel centre(int index) const {
     if (list != nullptr) return list[index];

@@ -158,7 +158,7 @@ struct JudgeShared {
     const int index = static_cast<int>(entry);
     const float zncc = matches.value(Matches::zncc, index);
     matches.value(Matches::zncc, index) = not_a_number();
-    if (matches.work[index] == Work::closed) return;
+    if (matches.work[index] == Work::closed || sites.cut(index) != nullptr) return;
     const Texture texture(
         sums_from<PatternSums<float, Order>>([&](int k) { return *pattern_sums.at(k, index); }));
     const Warp<float, Order> warp = matches.load<Order>(Matches::start, index);

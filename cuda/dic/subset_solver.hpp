@@ -32,7 +32,7 @@ template <class Team, class Kernel, int Order>
 class SubsetSolver {
  public:
   CALOTYPE_SHARED SubsetSolver(const SubsetJob& job, int index)
-      : job_(job), index_(index), centre_(job.sites.centre(index)) {}
+      : job_(job), index_(index), centre_(job.sites.centre(index)), cut_(job.sites.cut(index)) {}
 
   CALOTYPE_SHARED void run() {
     const Matches& matches = job_.matches;
@@ -100,7 +100,11 @@ class SubsetSolver {
       const int x = centre_.x + first + column;
       const int y = centre_.y + first + row;
       const auto read = [&](int plane) { return Team::load(job_.reference.at(x, y, plane)); };
-      const Value weight = select(live, read(weight_plane), Value(0));
+      Value weight = select(live, read(weight_plane), Value(0));
+      if (cut_ != nullptr) {
+        weight =
+            select(lane >= Value(cut_[row].begin) && lane < Value(cut_[row].end), weight, Value(0));
+      }
       visit(x, y, lane + Value(first), Value(first + row), weight,
             read(grey_plane) - Value(offset_), read(slope_x_plane), read(slope_y_plane));
     });
@@ -184,6 +188,7 @@ class SubsetSolver {
   const SubsetJob& job_;
   int index_;
   Pixel centre_;
+  const Columns* cut_;
   float offset_ = 0;
 };
 

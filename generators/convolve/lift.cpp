@@ -14,8 +14,9 @@ class Lift : public KernelGenerator<Lift> {
  public:
   /// (x, y), the size of the result, and at least one block each way.
   Input<Buffer<float, 2>> plane{"plane"};
-  /// A pixel may be 2 to this power times its block's level.
+  /// A pixel may be 2 to this power times the lowest level within `reach` blocks of its own.
   Input<int> headroom{"headroom"};
+  Input<int> reach{"reach"};
   /// The plane, with 0 for each pixel that is lifted out.
   Output<Buffer<float, 2>> rest{"rest"};
 
@@ -37,8 +38,11 @@ class Lift : public KernelGenerator<Lift> {
     across_ = RDom(0, lift_block - cell, "across");
     level_(x_, y_) = minimum(column_level_(across_, x_, y_));
 
+    around_ = RDom(-reach, 2 * reach + 1, -reach, 2 * reach + 1, "around");
+    lowest_(x_, y_) = minimum(level_(max(x_ + around_.x, 0), max(y_ + around_.y, 0)));
+
     const Expr margin = headroom << 23;
-    const Expr limit = min(level_(x_ / lift_block, y_ / lift_block), largest_finite - margin);
+    const Expr limit = min(lowest_(x_ / lift_block, y_ / lift_block), largest_finite - margin);
     rest(x_, y_) = select(size_at(x_, y_) <= limit + margin, plane(x_, y_), 0.0F);
 
     declare_aligned_rows(plane);
@@ -49,6 +53,7 @@ class Lift : public KernelGenerator<Lift> {
     const Region tile{{0, 544}, {0, get_target().has_gpu_feature() ? 1044 : 148}};
     plane.set_estimates(tile);
     headroom.set_estimate(6);
+    reach.set_estimate(1);
     rest.set_estimates(tile);
   }
 
@@ -59,7 +64,8 @@ class Lift : public KernelGenerator<Lift> {
     rest.split(y_, y_, yi, lift_block, TailStrategy::GuardWithIf)
         .split(x_, x_, xi, std::min(lanes * knobs["vectors"], 16), TailStrategy::RoundUp)
         .vectorize(xi);
-    level_.compute_at(rest, y_);
+    lowest_.compute_at(rest, y_);
+    level_.compute_root();
     column_level_.compute_at(level_, x_).vectorize(column_, cell);
     column_level_.update().vectorize(column_, cell);
   }
@@ -72,6 +78,7 @@ class Lift : public KernelGenerator<Lift> {
         .vectorize(xi)
         .gpu_tile(x_, y_, tx, ty, 32, knobs["threads_y"], TailStrategy::GuardWithIf)
         .never_partition_all();
+    lowest_.compute_root().gpu_tile(x_, y_, tx, ty, 8, 8, TailStrategy::GuardWithIf);
     level_.compute_root().gpu_tile(x_, y_, tx, ty, 1, 1);
     column_level_.compute_at(level_, x_).gpu_threads(column_);
     column_level_.update().gpu_threads(column_);
@@ -86,8 +93,10 @@ class Lift : public KernelGenerator<Lift> {
   Var column_{"column"};
   RDom cell_row_;
   RDom across_;
+  RDom around_;
   Func column_level_{"column_level"};
   Func level_{"level"};
+  Func lowest_{"lowest"};
 };
 
 }  // namespace

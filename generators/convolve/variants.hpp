@@ -76,7 +76,7 @@ inline constexpr int spread_run = 7;
 inline constexpr std::array combine_degrees{0, 2, 4, 6, 16};
 /// Row filters are applied this many at a time, all even or all odd.
 inline constexpr int filter_group = 4;
-/// The side of the squares within which a pixel counts as too bright for the combining kernel.
-inline constexpr int lift_block = 64;
+/// The side of the squares by whose levels a pixel counts as too bright for the combining kernel.
+inline constexpr int lift_block = 32;
 
 }  // namespace calotype::convolve

@@ -67,7 +67,7 @@ class Deconvolution {
     }
     if (is_collecting_mask()) search_.add_used_points(list_, automatic_mask_.points);
     for (int channel = 0; channel < channels_; ++channel) {
-      noises_.push_back(robust_sigma(stages_, layer(residuals_, channel)));
+      noises_.push_back(measure_scatter(stages_, layer(residuals_, channel)));
     }
     if (std::exchange(hides_padding_, false)) update_residuals(list_.size());
   }
@@ -88,9 +88,11 @@ class Deconvolution {
   /// What the thresholds apply to.
   float tested_peak() const { return instrument_.by_chi_square ? search_.unbiased_peak() : peak_; }
 
+  /// No component can remove an offset, so the level stays above that too.
   double sigma_level() const {
-    return sigma_ *
-           (is_collecting_mask() ? *options_.auto_mask : options_.auto_threshold.value_or(0));
+    const double sigmas =
+        is_collecting_mask() ? *options_.auto_mask : options_.auto_threshold.value_or(0);
+    return sigmas > 0 ? std::hypot(sigmas * noise_.sigma, 1.5 * noise_.median) : 0;
   }
   double cycle_level() const { return (1 - options_.mgain) * first_peak_; }
   /// Under this the residual is rounding.
@@ -122,18 +124,19 @@ class Deconvolution {
     }
   }
 
-  /// Of the channels' mean, which is what is searched.
+  /// Of the channels' mean, which is what is searched. It is blank only where they all are.
   Array mean_residual() const {
-    Array mean(layer(residuals_, 0), residuals_.owner());
-    for (int channel = 1; channel < channels_; ++channel) {
+    if (channels_ == 1) return {layer(residuals_, 0), residuals_.owner()};
+    const Array share = stages_.plane(bank_.image());
+    Array mean = stages_.constant(bank_.image(), 0);
+    for (int channel = 0; channel < channels_; ++channel) {
       const Array sum = stages_.plane(bank_.image());
-      stages_.add(mean, layer(residuals_, channel), 1, sum);
+      stages_.pad(layer(residuals_, channel), {}, 1.0F / static_cast<float>(channels_), share);
+      stages_.add(mean, share, 1, sum);
       mean = sum;
     }
-    if (channels_ == 1) return mean;
-    Array scaled = stages_.plane(bank_.image());
-    stages_.add(mean, mean, 1.0F / static_cast<float>(channels_) - 1, scaled);
-    return scaled;
+    stages_.add(mean, mean, 0, share, true);
+    return share;
   }
 
   bool measures_local_noise() const { return options_.local_rms && problem_.noise.rank() == 0; }
@@ -144,9 +147,9 @@ class Deconvolution {
           weights_from_residual(stages_, mean_residual(), local_window_beams * instrument_.beam);
     }
     if (!noise_weights_.factors.empty()) {
-      sigma_ = noise_weights_.least;
+      noise_ = {noise_weights_.least};
     } else if (counts_in_sigmas()) {
-      sigma_ = robust_sigma(stages_, mean_residual());
+      noise_ = measure_scatter(stages_, mean_residual());
     }
   }
 
@@ -162,12 +165,13 @@ class Deconvolution {
     if (!(peak_ <= 2 * best_.peak)) return diverge();
     while (tested_peak() <= level()) {
       if (counts_in_sigmas() && sigma_level() >= level() && list_.size() > estimated_at_) {
-        const double before = sigma_;
+        const Scatter before = noise_;
+        const double level_before = sigma_level();
         estimated_at_ = list_.size();
         estimate_noise();
         if (measures_local_noise()) weigh_and_scan();
-        if (sigma_ < (1 - settled_fall) * before) continue;
-        sigma_ = before;
+        if (sigma_level() < (1 - settled_fall) * level_before) continue;
+        noise_ = before;
       }
       if (is_collecting_mask() && sigma_level() >= level()) {
         search_.add_used_points(list_, automatic_mask_.points);
@@ -296,11 +300,11 @@ class Deconvolution {
   Array residuals_;
   NoiseWeights noise_weights_;
 
-  std::vector<double> noises_;
+  std::vector<Scatter> noises_;
   bool is_padded_ = false;
   /// Padding is blank while it cleans, but a finite image must give finite results.
   bool hides_padding_ = false;
-  double sigma_ = 0;
+  Scatter noise_;
   std::int64_t estimated_at_ = 0;
   float first_peak_ = 0;
   float peak_ = 0;
@@ -339,12 +343,17 @@ Cleaned Deconvolution::result(int channel) const {
   report.figures = {{"flux", flux},
                     {"first_peak", first_peak_},
                     {"last_peak", tested_peak()},
-                    {"noise", noises_[channel]},
+                    {"noise", noises_[channel].sigma},
                     {"psf_peak", psf.peak}};
   report.words = {{"stop", std::string(name_of(stop_))}};
   report.warnings = instrument_.warnings;
   if (is_padded_)
     report.warnings.emplace_back("The image's exact zeros were taken as padding, and not cleaned.");
+  if (counts_in_sigmas() && std::abs(noises_[channel].median) > noises_[channel].sigma) {
+    report.warnings.emplace_back(
+        "The residual lies off zero by more than its noise. If that is a background, subtract it "
+        "first: the model takes up part of it.");
+  }
   if (!psf.is_centred)
     report.warnings.emplace_back(
         "The PSF's peak is not at its middle pixel; the peak was taken as its centre.");

@@ -48,15 +48,18 @@ NoiseWeights weights_of(const Stages& stages, const Array& noise) {
 bool is_padded(const Stages& stages, const View& dirty) {
   const std::vector<float> values = finite_samples(stages, dirty);
   const std::int64_t zeros = std::ranges::count(values, 0.0F);
-  return 50 * zeros > std::ssize(values) && 10 * zeros < 9 * std::ssize(values);
+  const std::int64_t others = std::ssize(values) - zeros;
+  const std::int64_t negative =
+      std::ranges::count_if(values, [](float value) { return value < 0; });
+  return 49 * zeros > others && (9 * others > zeros || (others >= 100 && 4 * negative > others));
 }
 
-double robust_sigma(const Stages& stages, const View& plane) {
+Scatter measure_scatter(const Stages& stages, const View& plane) {
   std::vector<float> values = finite_samples(stages, plane);
-  if (values.empty()) return 0;
-  for (const float median = quantile(values, 0.5); float& value : values)
-    value = std::abs(value - median);
-  return sigma_per_median_deviation * quantile(values, 0.5);
+  if (values.empty()) return {};
+  const float median = quantile(values, 0.5);
+  for (float& value : values) value = std::abs(value - median);
+  return {sigma_per_median_deviation * quantile(values, 0.5), median};
 }
 
 NoiseWeights weights_from_map(const Stages& stages, const View& noise) {

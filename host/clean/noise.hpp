@@ -4,12 +4,17 @@
 
 namespace calotype::clean {
 
+struct Scatter {
+  double sigma = 0;
+  double median = 0;
+};
+
 /// 1.4826 times the median absolute deviation of the finite pixels, from up to 16,384 of them,
 /// which gives it to 1%.
-double robust_sigma(const Stages& stages, const View& plane);
+Scatter measure_scatter(const Stages& stages, const View& plane);
 
 /// Whether an image has the exact zeros with which imagers pad beyond the primary beam. One that is
-/// nearly all zero is taken to be a test pattern.
+/// nearly all zero, and hardly negative, is taken to be a test pattern.
 bool is_padded(const Stages& stages, const View& dirty);
 
 /// What a noise map makes of the search: the least noise, and that over each pixel's own.

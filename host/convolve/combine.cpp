@@ -140,11 +140,12 @@ class Combine final : public Method {
     const View whole = flat(0);
     const View rest = flat(1);
     const std::int64_t top = region.y - panel_.y;
+    const int blocks_reached = (std::max(field_.width, field_.height) / 2 + 8) / lift_block + 1;
 
     for (const SeparatedPlane& plane : planes_) {
       const View& result = tile.*plane.member();
       convert_(source.*plane.member(), 0, 0, padded.over(whole));
-      lift_(KernelBuffer(whole), headroom, KernelBuffer(rest));
+      lift_(KernelBuffer(whole), headroom, blocks_reached, KernelBuffer(rest));
       plane.kernel(
           KernelBuffer(rest), KernelBuffer(plane.filters), KernelBuffer(plane.parities),
           KernelBuffer(plane.runs), reach, KernelBuffer(plane.starts), KernelBuffer(plane.series),

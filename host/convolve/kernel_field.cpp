@@ -149,13 +149,15 @@ void KernelField::fold(const KernelModel& model, const Region& region) {
 }
 
 void KernelField::require_nonzero_sum() const {
+  // Of the sum of |K|. Less is what sampling and rounding leave of a kernel without flux.
+  constexpr double least_sum = 1e-3;
   const double first = divisor.at(samples.front().u, samples.front().v)(0);
   for (const auto [u, v] : samples) {
     const double sum = divisor.at(u, v)(0);
-    if (sum * first > 0 && std::abs(sum) > 1e-12 * taps.at(u, v).lpNorm<1>()) continue;
+    if (sum * first > 0 && std::abs(sum) > least_sum * taps.at(u, v).lpNorm<1>()) continue;
     fail(Error::Kind::invalid_input,
-         "the kernel's sum is zero{}, so it cannot be normalised; turn normalize off",
-         taps.degree > 0 ? " somewhere in the frame" : "");
+         "the kernel's sum is zero, or nearly,{} so it cannot be normalised; turn normalize off",
+         taps.degree > 0 ? " somewhere in the frame," : "");
   }
 }
 

@@ -12,12 +12,32 @@ bool is_textured(const Matches& matches, int index) {
          matches.status[index] != DicStatus::one_directional;
 }
 
-double Anchors::share_above(double zncc, double most_misfit) const {
+bool Anchors::is_good(int index, const Standard& standard) const {
   const Matches matches = host_table.matches();
+  return is_textured(matches, index) && matches.value(Matches::zncc, index) >= standard.zncc &&
+         matches.value(Matches::misfit, index) <= standard.most_misfit;
+}
+
+double Anchors::share_above(const Standard& standard) const {
+  int good = 0;
+  for (int index = 0; index < count(); ++index) good += int{is_good(index, standard)};
+  return good / std::max<double>(textured, 1);
+}
+
+double Anchors::share_through(double least_zncc, const Anchors& onward,
+                              const Standard& standard) const {
+  const Matches matches = host_table.matches();
+  const Guides next = onward.guides();
   int good = 0;
   for (int index = 0; index < count(); ++index) {
-    good += int{is_textured(matches, index) && matches.value(Matches::zncc, index) >= zncc &&
-                matches.value(Matches::misfit, index) <= most_misfit};
+    if (!is_good(index, {least_zncc, HUGE_VAL})) continue;
+    const Affine warp = matches.load<1>(Matches::result, index);
+    const Pixel place{centre_of(grid, index).x + static_cast<int>(warp.of[0][0]),
+                      centre_of(grid, index).y + static_cast<int>(warp.of[1][0])};
+    const int nearest = Guides::nearest(next.row_of(place), next.grid.rows) * next.grid.columns +
+                        Guides::nearest(next.column_of(place), next.grid.columns);
+    good += int{!is_textured(onward.host_table.matches(), nearest) ||
+                onward.is_good(nearest, standard)};
   }
   return good / std::max<double>(textured, 1);
 }

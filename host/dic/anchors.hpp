@@ -15,6 +15,11 @@ Pixel centre_of(const DicGrid& grid, int index);
 /// Whether it has a pattern, and a place in the frame.
 bool is_textured(const Matches& matches, int index);
 
+struct Standard {
+  double zncc;
+  double most_misfit;
+};
+
 struct Anchors {
   DicGrid grid = {};
   MatchTable table = {};
@@ -35,8 +40,13 @@ struct Anchors {
   int count() const { return grid.columns * grid.rows; }
   /// For sites on an image that is 1 / `scale` times as large.
   Guides guides(float scale = 1) const { return {grid, table.matches(), scale}; }
-  /// The share of the textured that match at least so well.
-  double share_above(double zncc, double most_misfit) const;
+  /// Whether it is textured, and matches at least so well.
+  bool is_good(int index, const Standard& standard) const;
+  /// The share of the textured that do.
+  double share_above(const Standard& standard) const;
+  /// The share of the textured that reach this frame with `least_zncc`, and go on from there to a
+  /// good one of `onward`, whose reference this frame is.
+  double share_through(double least_zncc, const Anchors& onward, const Standard& standard) const;
   /// The mean map, about the image's origin.
   Affine trend() const;
   /// The map of the nearest trusted one, about a place.

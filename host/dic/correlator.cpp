@@ -61,7 +61,7 @@ void count_statuses(std::span<const std::uint8_t> statuses, Report& report) {
   } else if (unmatched > report.count("ok")) {
     report.warnings.emplace_back(
         "Most points have no good match. For noisy images, try a prefilter of 1 or a lower "
-        "min_zncc.");
+        "min_zncc. Pixels that are not finite also do this.");
   }
 }
 
@@ -147,9 +147,12 @@ class Correlator::Plan {
   }
 
   /// Somewhat above the points' own limit, so that the reference moves on before they are lost.
+  Standard standard_for(const Anchors& anchors) const {
+    return {options_.min_zncc + 0.3 * (1 - options_.min_zncc),
+            2 * anchors.misfit + 1.5 * (1 - options_.min_zncc)};
+  }
   double health_of(const Anchors& anchors) const {
-    return anchors.share_above(options_.min_zncc + 0.3 * (1 - options_.min_zncc),
-                               2 * anchors.misfit + 1.5 * (1 - options_.min_zncc));
+    return anchors.share_above(standard_for(anchors));
   }
 
   /// An anchor or two at the specimen's rim come and go by chance.
@@ -167,7 +170,11 @@ class Correlator::Plan {
 
     Series newer = moved_on(series);
     Anchors again = newer.leg->find_anchors(frame, newer.history);
-    if (health_of(again) <= (health_of(anchors) + series.health) / 2) return anchors;
+    // What the newer reference hides, as a passing hand does, would be lost for good.
+    const double kept =
+        series.candidate->anchors.share_through(options_.min_zncc, again, standard_for(again));
+    if (std::min(health_of(again), kept) <= (health_of(anchors) + series.health) / 2)
+      return anchors;
     series = std::move(newer);
     return again;
   }

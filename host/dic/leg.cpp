@@ -51,6 +51,7 @@ Leg::Leg(const Shared& shared, const Array& image, const std::optional<Bordered>
       layout_.count(),
       BarSites{layout_.sites(shared.options.subset), mask ? plane_of(*mask) : extent,
                static_cast<DicStatus*>(barred_.data())});
+  if (mask) cuts_ = {shared.tools.stages.engine(), *mask, layout_.sites(shared.options.subset)};
 }
 
 std::int64_t Leg::usable_sites() const {
@@ -63,7 +64,7 @@ DicField Leg::solve(Frame& frame, const Anchors& anchors, ProgressCounter& progr
   const auto& [options, tools, kernels, points] = shared_;
   Stopwatch watch;
   Report report;
-  const Sites sites = layout_.sites(options.subset);
+  const Sites sites = cuts_.applied_to(layout_.sites(options.subset));
   Matcher matcher(tools.executor,
                   {finder_.reference().plane(), plane_of(frame.spline(0)), frame.is_quintic(0),
                    sites, options.order, criteria_of(options, anchors)});

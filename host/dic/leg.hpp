@@ -3,6 +3,7 @@
 
 #include "host/dic/layout.hpp"
 #include "host/dic/shared_engine.hpp"
+#include "host/dic/subset_cuts.hpp"
 #include "runtime/progress.hpp"
 
 namespace calotype::dic {
@@ -40,6 +41,7 @@ class Leg {
   DicField before_;
   AnchorFinder finder_;
   Array barred_;
+  SubsetCuts cuts_;
   bool shares_warps_;
   std::optional<SharedEngine> shared_engine_;
 };

@@ -103,6 +103,11 @@ class EdgeDetector::Plan {
 
   Edges deliver(Edges result, Location location) {
     result.report.counts = {{"edgels", result.edgels.rows()}};
+    if (result.edgels.empty()) {
+      result.report.warnings.emplace_back(
+          "There are no edgels. The threshold is in the image's own units, so an image from 0 to 1 "
+          "needs one near 0.008.");
+    }
     if (options_.contours) result.report.counts.push_back({"contours", result.contours.size()});
     if (options_.curvelets) result.report.counts.push_back({"curvelets", result.curvelets.size()});
     if (location == engine_.location()) return result;

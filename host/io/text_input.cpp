@@ -14,6 +14,7 @@ std::string read_text(const std::filesystem::path& path) {
   if (constexpr std::string_view mark = "\xef\xbb\xbf"; text.starts_with(mark)) {
     text.erase(0, mark.size());
   }
+  if (text.find('\n') == std::string::npos) std::ranges::replace(text, '\r', '\n');
   return text;
 }
 

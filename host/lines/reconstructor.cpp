@@ -32,7 +32,12 @@ void report_pose_error(const SfmModel& model, const LineOptions& options, Report
   if (count == 0) return;
   const double error = sum / count;
   report.figures.push_back({"sfm_error_px", error});
-  if (options.sigma_p > 0 && options.sigma_p < 2 * error) {
+  if (error > 50) {
+    report.warnings.push_back(
+        fmt::format("The model's points miss their images by {:.0f} px on average. An NVM or "
+                    "Bundler model needs the image size at which it was made.",
+                    error));
+  } else if (options.sigma_p > 0 && options.sigma_p < 2 * error) {
     report.warnings.push_back(
         fmt::format("The model's points miss their images by {:.2g} px on average, so its poses "
                     "may be loose: try a sigma_p of {:.2g}.",

@@ -97,7 +97,7 @@ class SegmentDetector::Plan {
     return taps;
   }
 
-  /// The grey levels to one of an 8-bit image: cameras fill any part of 16 bits.
+  /// The grey levels to one of an 8-bit image: cameras fill any part of 16 bits, on any pedestal.
   double grey_unit(const View& image) const {
     if (image.type() == DType::u8) return 1;
     const auto steps = [&](int axis) {
@@ -114,11 +114,19 @@ class SegmentDetector::Plan {
     const ImageSamples samples(sample);
     std::vector<double> levels;
     for (std::int64_t index = 0; index < shape[0] * shape[1]; ++index) {
-      const double level = samples.level(index / shape[1], index % shape[1]);
-      if (level > 0 && std::isfinite(level)) levels.push_back(level);
+      double level = -HUGE_VAL;
+      for (int colour = 0; colour < samples.colours; ++colour) {
+        level = std::max(
+            level, samples.element(index * samples.column_stride + colour * samples.colour_stride));
+      }
+      if (std::isfinite(level)) levels.push_back(level);
     }
     if (levels.empty()) return 1;
-    return quantile(levels, 0.995) / 255;
+    // The lowest value may mark where there is no data, unless it is all that the rest stand on.
+    const auto [least, most] = std::ranges::minmax(levels);
+    std::erase(levels, least);
+    const auto [dark, bright] = trimmed_range(std::move(levels), 0.005);
+    return (bright > dark ? bright - dark : most > least ? most - least : 255) / 255;
   }
 
   Bordered blurred(const View& image, const JoiningRules& rules) const {

@@ -278,6 +278,24 @@ TEST_P(Cleaning, JoinedChannelsSharePlacesAndKeepTheirFluxesPastAFlaggedOne) {
   EXPECT_THAT(results[3].report, warns_of("is blank"));
 }
 
+TEST_P(Cleaning, APlaceThatIsBlankInOneJoinedChannelIsCleanedInTheOthers) {
+  const Array halved = context.copy_to_host(field().dirty);
+  std::ranges::fill(halved.span<float>().first(64 * 128), NAN);
+  const std::vector<CleanInput> channels{usual(), usual(), usual(), {halved, field().double_psf}};
+  const Cleaned first = Cleaner(context, {.threshold = 0.01}).run_joined(channels)[0];
+  EXPECT_LT(std::ranges::max(first.residual.span<float>()), 0.03);
+}
+
+TEST_P(Cleaning, ABackgroundIsNotCleanedWithoutEnd) {
+  const Array raised = context.copy_to_host(field().dirty);
+  for (float& pixel : raised.span<float>()) pixel += 0.02F;
+  const Cleaned result =
+      run({raised, field().double_psf}, {.method = CleanOptions::Method::hogbom});
+  EXPECT_EQ(result.stop, StopReason::sigma);
+  EXPECT_LT(result.report.count("iterations"), 5000);
+  EXPECT_THAT(result.report, warns_of("background"));
+}
+
 TEST_P(Cleaning, PlanesSideBySideAndAnyThreadCountGiveTheSameBytes) {
   const CleanOptions options{.threshold = 0.01};
   const Cleaned alone = Cleaner(make_context(GetParam(), 1), options).run(usual());

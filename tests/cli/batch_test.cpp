@@ -11,6 +11,7 @@
 
 #include "host/cli/common/benchmark.hpp"
 #include "host/cli/common/items.hpp"
+#include "host/io/text_input.hpp"
 #include "tests/support/scratch_folder.hpp"
 
 namespace calotype::cli {
@@ -102,6 +103,21 @@ TEST_F(Batch, FoldersExpandInNaturalOrder) {
   for (const char* name : {"f10", "f2", ".hidden", "sub/f1"}) folder.write(name, "x");
   EXPECT_THAT(expand_folders({folder / "", "other"}, {[](const auto&) { return true; }}),
               ElementsAre(folder / "f2", folder / "f10", "other"));
+}
+
+TEST_F(Batch, TextWithBareCarriageReturnsHasItsLines) {
+  EXPECT_EQ(io::read_text(folder.write("old.cfg", "# note\rsigma = 1\r")), "# note\nsigma = 1\n");
+}
+
+TEST(NaturalOrder, TellsDecimalsFromCounters) {
+  const auto sorted = [](std::vector<std::string> names) {
+    sort_naturally(names);
+    return names;
+  };
+  EXPECT_THAT(sorted({"t10.0s", "t0.5s", "t1.0s", "t0.25s", "t0.05s", "t0.0s"}),
+              ElementsAre("t0.0s", "t0.05s", "t0.25s", "t0.5s", "t1.0s", "t10.0s"));
+  EXPECT_THAT(sorted({"run1.15", "run1.10", "run1.5"}),
+              ElementsAre("run1.5", "run1.10", "run1.15"));
 }
 
 TEST(Targets, FollowTheMachine) {

@@ -235,6 +235,34 @@ TEST_F(CleanProgram, StokesAndFrequencyMayComeInEitherOrder) {
   EXPECT_THAT(column("out-components.csv", "flux"), all_near(1, 2e-3));
 }
 
+TEST_F(CleanProgram, EachChannelGetsItsOwnPsfInAnyOrder) {
+  for (const int channel : {2, 3, 10}) {
+    const std::string axis = fmt::format("NAXIS3=1|CTYPE3='FREQ'|CRVAL3={}E8|", channel);
+    const double width = 3 + channel / 4.0;
+    write(fmt::format("d{}.fits", channel), {source(width)}, usual_grid, axis);
+    write(fmt::format("p{}.fits", channel), {blob(width, width)}, usual_grid, axis);
+  }
+  clean("d3.fits d10.fits d2.fits --psf 'p[0-9]*.fits' --method hogbom --threshold 1e-3");
+  for (int plane = 0; plane < 3; ++plane)
+    EXPECT_NEAR(pixels("out-model.fits", plane)[30 * side + 20], 1, 2e-3);
+
+  write("rising.fits", {blob(4, 4), blob(4, 4)});
+  expect_failure("clean d3.fits d2.fits --psf rising.fits -o x", 1, "other order of frequency");
+}
+
+TEST_F(CleanProgram, KeepsAnotherUnitAndDoesNotMixStokesParameters) {
+  write("dirty.fits", {source(4)}, std::string(usual_grid) + "BUNIT='mJy/beam'|");
+  clean_points();
+  EXPECT_EQ(cards().text("BUNIT"), "mJy/beam");
+  expect_failure("clean dirty.fits --psf psf.fits -o x --source-list", 1, "not mJy/beam");
+
+  for (const int stokes : {1, 2}) {
+    write(fmt::format("s{}.fits", stokes), {source(4)}, usual_grid,
+          fmt::format("NAXIS3=1|NAXIS4=1|CTYPE3='FREQ'|CTYPE4='STOKES'|CRVAL4={}|", stokes));
+  }
+  expect_failure("clean s1.fits s2.fits --psf psf.fits -o x", 1, "Stokes parameter");
+}
+
 TEST_F(CleanProgram, SaysWhyItRefusesAndLeavesNoFiles) {
   const auto refuses = [&](const std::string& words, int status, const std::string& cause) {
     expect_failure("clean -o out/x " + words, status, cause);

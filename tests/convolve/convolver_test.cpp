@@ -138,6 +138,17 @@ TEST_P(Convolving, BrightStarsDoNotSpoilTheirFaintSurroundings) {
   expect_truth(input.view(), scenes::matching_kernel(0, 4095), false, 5);
 }
 
+TEST_P(Convolving, ALargeBrightPatchDoesNotSpoilItsSurroundings) {
+  for (const int first : {58, 64, 77}) {
+    const MaskedImage input = noise_frame(230, 200);
+    for (int y = first; y < first + 72; ++y) {
+      for (int x = first; x < first + 72; ++x)
+        input.image.at<float>(y, x) = input.variance.at<float>(y, x) = 1e10F;
+    }
+    expect_truth(input.view(), gaussian(41, 3), true, 3);
+  }
+}
+
 TEST_P(Convolving, NonFiniteValuesSpreadByIeeeRulesOverTheTapsThatAreNotZero) {
   const MaskedImage input = noise_frame(140, 110);
   input.image.at<float>(20, 30) = NAN;
@@ -323,6 +334,11 @@ TEST_P(Convolving, AKernelWithoutFluxWorksOnlyUnnormalised) {
   expect_truth(input.view(), KernelModel::fixed(2, 2, {0, 0, 0, 0}), false);
   const KernelModel crossing{1, 1, {1}, {-7.3, 1, 0}, {1}};
   EXPECT_THAT([&] { run(input.view(), crossing); }, fails_with(invalid_input, "somewhere"));
+}
+
+TEST_P(Convolving, ASumThatIsOnlyRoundingCannotBeNormalised) {
+  const KernelModel hat = KernelModel::fixed(3, 1, {-0.3F, 0.7F, -0.4F});
+  EXPECT_THAT([&] { run(noise_frame(40, 40).view(), hat); }, fails_with(invalid_input, "nearly"));
 }
 
 TEST_P(Convolving, RefusesWhatDoesNotFit) {

@@ -192,6 +192,32 @@ TEST_P(Correlating, UnderAMaskRimSubsetsUseOnlyTheSpecimen) {
   }
 }
 
+TEST_P(Correlating, NoSubsetReachesAcrossASlotInTheMask) {
+  // Two arms move apart, a pixel each.
+  for (const double slope : {0.0, 0.6, 50.0}) {
+    const auto side = [=](double x, double y) {
+      return (y - 71 - slope * (x - 83)) / std::hypot(1, slope);
+    };
+    const Point2 away{-slope / std::hypot(1, slope), 1 / std::hypot(1, slope)};
+    const scenes::Motion motion = [=](Point2 p) {
+      return side(p.x, p.y) > 0 ? away : Point2{-away.x, -away.y};
+    };
+    const Array frame = spliced(frame_under(shift_by(away.x, away.y), 160, 140),
+                                frame_under(shift_by(-away.x, -away.y), 160, 140),
+                                [&](int x, int y) { return side(x, y) > 0; });
+    const Array all = mask_of({}, {}, 160, 140);
+    const Array none = mask_of({}, std::vector<Domain>{Rectangle{0, 0, 159, 139}}, 160, 140);
+    const Array mask = spliced(all, none, [&](int x, int y) { return std::abs(side(x, y)) > 3; });
+    for (const Engine engine : {Engine::exact, Engine::shared}) {
+      const DicField field = correlate(context, {.step = 3, .engine = engine}, speckles(160, 140),
+                                       frame, {.mask = mask});
+      const FieldErrors errors(field, motion);
+      EXPECT_LT(errors.worst, 0.1) << slope;
+      EXPECT_GT(errors.share, 0.88) << slope;
+    }
+  }
+}
+
 TEST_P(Correlating, FlatStripedAndLeavingSubsetsGetTheirOwnStatus) {
   const auto scene = [](double shift, std::uint64_t seed) {
     const Array pattern =

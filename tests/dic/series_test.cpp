@@ -58,6 +58,19 @@ TEST_P(FollowingASeries, TheReferenceMovesOnWhenTheMatchDecaysAndSkippingChanges
   }
 }
 
+TEST_P(FollowingASeries, AnObstructionThatPassesLosesNoPoint) {
+  const Array dark = scenes::speckles(320, 240, {.contrast = 0});
+  Correlator correlator(context);
+  correlator.start(scenes::speckles(320, 240));
+  DicField field;
+  for (int frame = 1; frame <= 13; ++frame) {
+    const int left = 40 * (frame - 4);
+    field = correlator.run(spliced(dark, frame_under(shift_by(0.2 * frame, 0), 320, 240),
+                                   [&](int x, int) { return x >= left && x < left + 60; }));
+  }
+  EXPECT_EQ(field.report.count("ok"), field.points.rows());
+}
+
 TEST_P(FollowingASeries, IncrementsComposeAndASpoiltFrameCostsNothing) {
   const scenes::SpeckleStyle style{.diameter = 5, .type = DType::f32};
   for (const auto reference : {DicOptions::Reference::previous, DicOptions::Reference::automatic}) {

@@ -81,7 +81,7 @@ TEST_P(DetectingSegments, AFisheyesBentEdgeIsOneSegmentAndItsBorderIsNone) {
   for (const int end : {0, 2}) EXPECT_NEAR(180 * height(ends[end], ends[end + 1]), 0, 0.08);
 }
 
-TEST_P(DetectingSegments, DepthPlaceAndBatchChangeNothing) {
+TEST_P(DetectingSegments, DepthPedestalPlaceAndBatchChangeNothing) {
   const Array image =
       scenes::render({scenes::HalfPlane{40, 30, 0.3}}, 97, 71, {.background = 127, .noise = 2});
   SegmentDetector detector(context);
@@ -92,6 +92,9 @@ TEST_P(DetectingSegments, DepthPlaceAndBatchChangeNothing) {
                          [](int grey) { return 16 * grey; });
   EXPECT_THAT(to_vector<float>(context, detector.run(deep).ends),
               testing::Pointwise(testing::FloatNear(1e-3F), plain));
+  for (std::uint16_t& grey : deep.span<std::uint16_t>()) grey = 60000 + grey / 16;
+  EXPECT_THAT(to_vector<float>(context, detector.run(deep).ends),
+              testing::Pointwise(testing::FloatNear(0.02F), plain));
   EXPECT_EQ(to_vector<float>(context, detector.run(context.copy_to_device(image)).ends), plain);
   const auto batch = detector.run(9, [&](std::int64_t index) {
     return SegmentDetector::Photograph{index == 3 ? Array() : image};

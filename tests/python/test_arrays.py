@@ -82,10 +82,11 @@ def test_a_plan_keeps_its_own_kernel_and_psf():
     assert cycle.run(dirty).report.counts["iterations"] == 3
 
 
-def test_a_mask_may_be_boolean():
+def test_a_mask_may_be_boolean_or_hold_nan():
     mask = np.zeros((96, 96), bool)
     mask[:, :48] = True
-    assert 46 < calotype.edges(scenes.disc(), mask=mask).edgels[:, 0].max() < 48
+    for same in (mask, np.where(mask, 0.5, np.nan)):
+        assert 46 < calotype.edges(scenes.disc(), mask=same).edgels[:, 0].max() < 48
 
 
 def test_results_are_writable_and_outlive_their_pipeline():

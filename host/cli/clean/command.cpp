@@ -21,15 +21,32 @@ using Files = io::ObservationSource::Files;
 
 constexpr auto wrong_call = Error::Kind::invalid_option;
 
-/// The file of that name, or else those that it matches as a shell pattern, sorted.
+/// The file of that name, or else those that it matches as a shell pattern, in natural order.
 Files files_of(const std::string& name) {
   if (name.empty()) return {};
   if (std::error_code ignored; std::filesystem::exists(name, ignored)) return {name};
   glob_t found{};
   // NOLINTNEXTLINE(concurrency-mt-unsafe): no other thread runs yet.
   const bool any = glob(name.c_str(), 0, nullptr, &found) == 0;
-  Files files = any ? Files(found.gl_pathv, found.gl_pathv + found.gl_pathc) : Files{name};
+  std::vector<std::string> names{name};
+  if (any) names.assign(found.gl_pathv, found.gl_pathv + found.gl_pathc);
   globfree(&found);
+  sort_naturally(names);
+  return {names.begin(), names.end()};
+}
+
+/// The files of a pattern. If there is one for each dirty file, the first by name goes with the
+/// first by name, and so on, whatever order those were given in.
+Files files_beside(const Files& dirty, const std::string& name) {
+  Files files = files_of(name);
+  if (files.size() != dirty.size()) return files;
+  std::vector<std::string> own(files.begin(), files.end());
+  std::vector<std::string> others(dirty.begin(), dirty.end());
+  sort_naturally(own);
+  sort_naturally(others);
+  for (std::size_t index = 0; index < files.size(); ++index) {
+    files[index] = own[std::ranges::find(others, dirty[index].native()) - others.begin()];
+  }
   return files;
 }
 
@@ -101,10 +118,10 @@ class CleanCommand final : public PipelineCommand {
       }
       std::ranges::copy(files_of(argument), std::back_inserter(source_.dirty));
     }
-    source_.psf = files_of(psf_);
-    source_.mask = files_of(mask_);
-    source_.model = files_of(model_);
-    source_.noise = files_of(noise_);
+    source_.psf = files_beside(source_.dirty, psf_);
+    source_.mask = files_beside(source_.dirty, mask_);
+    source_.model = files_beside(source_.dirty, model_);
+    source_.noise = files_beside(source_.dirty, noise_);
     source_.boxes.resize(boxes_.size());
     std::ranges::transform(boxes_, source_.boxes.begin(), parse_box);
     source_.beam = parse_beam(beam_);

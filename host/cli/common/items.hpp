@@ -4,6 +4,7 @@
 #include <filesystem>
 #include <functional>
 #include <map>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -13,8 +14,12 @@ namespace calotype::cli {
 
 using PathFilter = std::function<bool(const std::filesystem::path&)>;
 
+/// frame2 before frame10, and t0.25 before t0.5. Digits after a point are a counter instead if any
+/// such field ends in a needless zero, as in run1.10.
+void sort_naturally(std::span<std::string> names);
+
 /// The arguments, with each folder replaced by its files of the first of `kinds` that it has any
-/// of, in natural order (frame2 before frame10). Hidden files and subfolders are left out. A folder
+/// of, in natural order. Hidden files and subfolders are left out. A folder
 /// with none stays in the list, to fail as an item of its own.
 std::vector<std::filesystem::path> expand_folders(const std::vector<std::string>& arguments,
                                                   const std::vector<PathFilter>& kinds);

@@ -1,7 +1,6 @@
 #include "host/cli/dic/series.hpp"
 
 #include <algorithm>
-#include <cstring>
 
 #include "host/cli/common/items.hpp"
 #include "host/io/image.hpp"
@@ -41,9 +40,7 @@ void sort_numbered_runs(std::span<std::string> names) {
     const auto end = std::find_if(begin, names.end(), [&](const std::string& name) {
       return without_digits(name) != without_digits(*begin);
     });
-    std::sort(begin, end, [](const std::string& left, const std::string& right) {
-      return strverscmp(left.c_str(), right.c_str()) < 0;
-    });
+    sort_naturally({begin, end});
     begin = end;
   }
 }

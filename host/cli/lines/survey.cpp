@@ -22,16 +22,18 @@ constexpr auto bad_input = Error::Kind::invalid_input;
 /// probably found at another size.
 bool misfit(const Segments& segments, const Camera& camera) {
   constexpr std::int64_t enough_to_tell = 100;
+  const auto width = static_cast<double>(segments.width > 0 ? segments.width : camera.width);
+  const auto height = static_cast<double>(segments.width > 0 ? segments.height : camera.height);
   const std::int64_t count = segments.size();
   std::int64_t outside = 0;
-  std::int64_t past_middle = 0;
+  double furthest = 0;
   for (std::int64_t row = 0; row < count; ++row) {
     const auto [x1, y1, x2, y2] = io::ends_of(segments, row);
-    const double reach = std::max((x1 + x2) / camera.width, (y1 + y2) / camera.height) / 2;
+    const double reach = std::max(std::max(x1, x2) / width, std::max(y1, y2) / height);
     outside += reach > 1.05 ? 1 : 0;
-    past_middle += reach > 0.51 ? 1 : 0;
+    furthest = std::max(furthest, reach);
   }
-  return count >= enough_to_tell && (outside > count / 5 || past_middle == 0);
+  return count >= enough_to_tell && (outside > count / 20 || furthest < 0.8);
 }
 
 }  // namespace
@@ -186,12 +188,12 @@ void Survey::add_to(Report& report, std::span<const Segments> found) const {
   }
   std::size_t misfits = 0;
   for (std::int64_t index = 0; index < std::ssize(found); ++index) {
-    misfits += found[index].width == 0 && misfit(found[index], camera_of(index)) ? 1 : 0;
+    misfits += !source_.segments.empty() && misfit(found[index], camera_of(index)) ? 1 : 0;
   }
   if (2 * misfits > found.size()) {
     report.warnings.emplace_back(
         "the segments do not fit their cameras' frames; if they were found in resized images, "
-        "give --image-size W,H");
+        "give --image-size W,H. Their columns must be x1, y1, x2, y2");
   }
 }
 

@@ -71,6 +71,12 @@ void Cube::stack_files() {
     if (file.image().axes != first_->image().axes) {
       file.refuse("its axes differ from those of the first channel, {}", paths_[0].string());
     }
+    if (cards_.text(key("CTYPE", stokes_axis())) == "STOKES" &&
+        coordinate_of(cards_of(file), stokes_axis(), 0) !=
+            coordinate_of(cards_, stokes_axis(), 0)) {
+      file.refuse("its Stokes parameter is not that of the first channel, {}; clean them apart",
+                  paths_[0].string());
+    }
     note_channels(file, channel, 1);
     if (const auto place = coordinate_of(cards_of(file), channel_axis_, 0))
       places.push_back(*place);
@@ -135,6 +141,11 @@ std::int64_t Cube::plane_of(PlaneIndex index) const {
 }
 
 std::optional<double> Cube::frequency(std::int64_t channel) const { return frequencies_[channel]; }
+
+std::optional<std::string> Cube::foreign_unit() const {
+  const std::optional<std::string> unit = cards_.text("BUNIT");
+  return unit && !unit->empty() && !fits::matches(*unit, "JY* Jy* jy*") ? unit : std::nullopt;
+}
 
 Array Cube::read(PlaneIndex index, ThreadPool& threads) const {
   if (!only_plane_.empty()) return only_plane_;

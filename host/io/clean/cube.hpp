@@ -42,6 +42,9 @@ class Cube {
   /// From a BEAMS table, or else the header.
   std::optional<SkyBeam> stated_beam(PlaneIndex index) const { return beams_[plane_of(index)]; }
 
+  /// Its BUNIT, unless that is janskys or is not given.
+  std::optional<std::string> foreign_unit() const;
+
   /// As f32.
   Array read(PlaneIndex index, ThreadPool& threads) const;
 

@@ -11,7 +11,12 @@ CubeWriter::CubeWriter(OutputFile& file, const Observation& observation, Unit un
       lists_beams_(unit == Unit::per_beam && observation.wcs() && !observation.one_beam()) {
   fits::Header cards = observation.dirty().cards().filtered(
       [](std::string_view keyword) { return !fits::matches(keyword, "BMAJ BMIN BPA CASAMBM"); });
-  cards.set("BUNIT", unit == Unit::per_beam ? "JY/BEAM" : "JY/PIXEL");
+  const std::optional<std::string> foreign = observation.dirty().foreign_unit();
+  if (!foreign) {
+    cards.set("BUNIT", unit == Unit::per_beam ? "JY/BEAM" : "JY/PIXEL");
+  } else if (unit == Unit::per_pixel) {
+    cards.set("BUNIT", fmt::format("({}) beam/pixel", *foreign));
+  }
   const std::optional<fits::Wcs>& wcs = observation.wcs();
   const std::optional<Beam>& one_beam = observation.one_beam();
   if (lists_beams_) {

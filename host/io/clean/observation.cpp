@@ -48,6 +48,18 @@ void Observation::check_planes(const Cube& cube, std::string_view role) const {
   };
   check(cube.channels(), dirty_.channels(), "channels");
   check(cube.stokes(), dirty_.stokes(), "Stokes planes");
+
+  // The frequencies themselves may differ with the frame of rest.
+  for (std::int64_t channel = 1; channel < cube.channels(); ++channel) {
+    const auto step = [&](const Cube& of) {
+      return of.frequency(channel).value_or(NAN) - of.frequency(channel - 1).value_or(NAN);
+    };
+    if (step(cube) * step(dirty_) < 0) {
+      cube.refuse(
+          "the {}'s channels {} and {} are in the other order of frequency than the dirty image's",
+          role, channel - 1, channel);
+    }
+  }
 }
 
 void Observation::check_pixel_scale(const Cube& cube, std::string_view role) const {

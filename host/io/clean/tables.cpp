@@ -89,6 +89,8 @@ void check_for_sky_model(const Observation& observation) {
         "--source-list describes one plane, not {}; a cube's components are in the CSV file",
         dirty.planes());
   }
+  if (const auto unit = dirty.foreign_unit())
+    dirty.refuse("--source-list needs an image in Jy/beam, not {}", *unit);
   const std::optional<fits::Wcs>& wcs = observation.wcs();
   if (!wcs || !wcs->is_equatorial() || !wcs->sky_of({dirty.width() / 2.0, dirty.height() / 2.0})) {
     dirty.refuse(

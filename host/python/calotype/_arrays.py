@@ -55,11 +55,13 @@ def plain(array: Any) -> Any:
 
 
 def as_mask(mask: Any) -> Any:
-    """Checks a mask of the pixels to use. Those that a masked array hides are not."""
+    """Checks a mask of the pixels to use. NaN, and those that a masked array hides, are not."""
     shape: tuple[int, ...] = getattr(mask, "shape", ())
     if shape[2:] in ((2,), (4,)):
         raise ValueError("the mask has an alpha channel: pass one plane, such as read_mask() gives")
-    return mask.filled(0) if mask is not None and np.ma.isMaskedArray(mask) else mask
+    if mask is not None and np.ma.isMaskedArray(mask):
+        mask = mask.filled(0)
+    return (mask == mask) & (mask != 0) if "float" in str(getattr(mask, "dtype", "")) else mask
 
 
 def _lend_numpy(array: Any, stream: GpuStream | None = None) -> object:
