@@ -145,7 +145,7 @@ TEST_P(Convolving, ALargeBrightPatchDoesNotSpoilItsSurroundings) {
       for (int x = first; x < first + 72; ++x)
         input.image.at<float>(y, x) = input.variance.at<float>(y, x) = 1e10F;
     }
-    expect_truth(input.view(), gaussian(41, 3), true, 3);
+    expect_truth(input.view(), gaussian(29, 2), true, 3);
   }
 }
 
