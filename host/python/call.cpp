@@ -83,11 +83,10 @@ struct Exported {
   /// `owner` keeps the consumer's stream alive: it is asked about its work when the result is
   /// dropped.
   nb::object capsule(std::optional<std::intptr_t> consumer, nb::object owner) const {
-    std::shared_ptr<void> consumer_owner = owner.is_none() ? nullptr : share(std::move(owner));
-    DLManagedTensor* tensor =
-        to_dlpack(stream ? stream->lend(array, consumer.value_or(GpuStream::legacy),
-                                        std::move(consumer_owner))
-                         : array);
+    const std::shared_ptr<void> consumer_owner =
+        owner.is_none() ? nullptr : share(std::move(owner));
+    DLManagedTensor* tensor = to_dlpack(
+        stream ? stream->lend(array, consumer.value_or(GpuStream::legacy), consumer_owner) : array);
     return nb::steal(PyCapsule_New(tensor, "dltensor", [](PyObject* self) {
       if (PyCapsule_IsValid(self, "dltensor") == 0) return;  // A consumer has taken it over.
       auto* unused = static_cast<DLManagedTensor*>(PyCapsule_GetPointer(self, "dltensor"));

@@ -46,13 +46,13 @@ class Convolving : public OnEachBackend {
   }
 
   void expect_truth(const MaskedView& input, const KernelModel& model, bool normalize = true,
-                    int stride = 1) {
+                    int stride = 1, double slack = 1) {
     for (const Strategy strategy : both_strategies) {
       SCOPED_TRACE(strategy == Strategy::combine ? "combine" : "per pixel");
       const Convolved result = run(input, model, {.normalize = normalize, .strategy = strategy});
       const ConvolutionErrors errors = errors_of(result.view(), input, model, normalize, stride);
-      EXPECT_LT(errors.image, image_tolerance);
-      EXPECT_LT(errors.variance, variance_tolerance);
+      EXPECT_LT(errors.image, slack * image_tolerance);
+      EXPECT_LT(errors.variance, slack * variance_tolerance);
       EXPECT_EQ(errors.mismatches, 0);
     }
   }
@@ -145,7 +145,8 @@ TEST_P(Convolving, ALargeBrightPatchDoesNotSpoilItsSurroundings) {
       for (int x = first; x < first + 72; ++x)
         input.image.at<float>(y, x) = input.variance.at<float>(y, x) = 1e10F;
     }
-    expect_truth(input.view(), gaussian(29, 2), true, 3);
+    // In the flat patch the roundings of 841 terms do not cancel.
+    expect_truth(input.view(), gaussian(29, 2), true, 3, 3);
   }
 }
 

@@ -166,7 +166,7 @@ TEST_F(Exposures, DoesNotTakeACrowdOfStarsForNoise) {
 }
 
 TEST_F(Exposures, ModelsTheVarianceOfFewCounts) {
-  std::mt19937 random(5);
+  std::mt19937 random(5);  // NOLINT(bugprone-random-generator-seed)
   for (const auto& [mean, one, cards] :
        {std::tuple(0.05, 1.0F, "GAIN=1"), {0.5, 0.25F, "GAIN=4"}, {2, 0.37F, ""}}) {
     std::poisson_distribution<int> photons(mean);
@@ -182,7 +182,7 @@ TEST_F(Exposures, ModelsTheVarianceOfFewCounts) {
 }
 
 TEST_F(Exposures, FewCountsFollowAGradientButNotPadding) {
-  std::mt19937 random(6);
+  std::mt19937 random(6);  // NOLINT(bugprone-random-generator-seed)
   const auto sky = [](int y) { return 0.5 + y / 100.0; };
   std::vector<float> pixels(320 * 320);
   for (int n = 0; n < std::ssize(pixels); ++n) {
@@ -196,7 +196,7 @@ TEST_F(Exposures, FewCountsFollowAGradientButNotPadding) {
 }
 
 TEST_F(Exposures, TheSkysVarianceOfSomeCountsHasNoBias) {
-  std::mt19937 random(8);
+  std::mt19937 random(8);  // NOLINT(bugprone-random-generator-seed)
   for (const double mean : {4, 10, 40}) {
     std::vector<float> pixels(300 * 300);
     for (float& pixel : pixels) pixel = std::poisson_distribution<int>(mean)(random);
@@ -205,7 +205,7 @@ TEST_F(Exposures, TheSkysVarianceOfSomeCountsHasNoBias) {
 }
 
 TEST_F(Exposures, NoiseThatIsClippedAtZeroIsNotFewCounts) {
-  std::mt19937 random(7);
+  std::mt19937 random(7);  // NOLINT(bugprone-random-generator-seed)
   std::normal_distribution<float> noise(3, 10);
   std::vector<float> pixels(200 * 200);
   for (float& pixel : pixels) pixel = std::max(std::round(noise(random)), 0.0F);
