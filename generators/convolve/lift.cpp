@@ -39,7 +39,9 @@ class Lift : public KernelGenerator<Lift> {
     level_(x_, y_) = minimum(column_level_(across_, x_, y_));
 
     around_ = RDom(-reach, 2 * reach + 1, -reach, 2 * reach + 1, "around");
-    lowest_(x_, y_) = minimum(level_(max(x_ + around_.x, 0), max(y_ + around_.y, 0)));
+    // A neighbour's zeros do not count, or a small hole would lift all the sky around it.
+    const Expr nearby = level_(max(x_ + around_.x, 0), max(y_ + around_.y, 0));
+    lowest_(x_, y_) = min(level_(x_, y_), minimum(select(nearby == 0, largest_finite, nearby)));
 
     const Expr margin = headroom << 23;
     const Expr limit = min(lowest_(x_ / lift_block, y_ / lift_block), largest_finite - margin);

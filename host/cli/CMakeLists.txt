@@ -9,7 +9,8 @@ calotype_add_library(cli
           clean/results.cpp
           common/batch.cpp common/batch_report.cpp common/benchmark.cpp common/command.cpp
           common/demonstration.cpp
-          common/interruption.cpp common/items.cpp common/json.cpp common/parser.cpp
+          common/interruption.cpp common/items.cpp common/json.cpp
+          common/natural_order.cpp common/parser.cpp
           common/pipeline_command.cpp common/progress_bar.cpp common/scoreboard.cpp
           common/parcel.cpp common/team.cpp common/tuning_output.cpp common/workload.cpp
           convolve/benchmark.cpp convolve/convolve_command.cpp convolve/demonstration.cpp

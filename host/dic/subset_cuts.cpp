@@ -69,12 +69,16 @@ class Window {
     if (std::ranges::all_of(runs_, &Run::is_reached)) return {};
     std::vector<Columns> rows(side_, {side_, 0});
     int pixels = 0;
+    bool is_enclosed = true;
     for (const Run& run : runs_) {
       if (!run.is_reached) continue;
       rows[run.row] = {std::min(rows[run.row].begin, run.begin), run.end};
       pixels += run.end - run.begin;
+      is_enclosed &= std::min(run.row, run.begin) > 0 && std::max(run.row + 1, run.end) < side_;
     }
-    return 20 * pixels < side_ * side_ ? std::vector<Columns>() : rows;
+    // A cell too small to be solved alone is one of a mesh that lies on the specimen.
+    const double least_share = is_enclosed ? 0.3 : 0.05;
+    return pixels < least_share * side_ * side_ ? std::vector<Columns>() : rows;
   }
 
  private:

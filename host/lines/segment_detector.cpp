@@ -125,8 +125,19 @@ class SegmentDetector::Plan {
     // The lowest value may mark where there is no data, unless it is all that the rest stand on.
     const auto [least, most] = std::ranges::minmax(levels);
     std::erase(levels, least);
+    const double grain = median_step(levels);
     const auto [dark, bright] = trimmed_range(std::move(levels), 0.005);
-    return (bright > dark ? bright - dark : most > least ? most - least : 255) / 255;
+    if (bright <= dark) return most > least ? (most - least) / 255 : 1;
+    // Noise alone spans five such steps. Its range says nothing of the scene's, so 0 is black.
+    const bool only_grain = bright - dark < 10 * grain;
+    return std::max({bright - dark, only_grain ? bright : 0, only_grain ? -dark : 0}) / 255;
+  }
+
+  static double median_step(std::span<const double> levels) {
+    std::vector<double> steps;
+    for (std::size_t index = 1; index < levels.size(); ++index)
+      steps.push_back(std::abs(levels[index] - levels[index - 1]));
+    return steps.empty() ? 0 : quantile(steps, 0.5);
   }
 
   Bordered blurred(const View& image, const JoiningRules& rules) const {

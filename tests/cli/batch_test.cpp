@@ -11,6 +11,7 @@
 
 #include "host/cli/common/benchmark.hpp"
 #include "host/cli/common/items.hpp"
+#include "host/cli/common/natural_order.hpp"
 #include "host/io/text_input.hpp"
 #include "tests/support/scratch_folder.hpp"
 
@@ -116,6 +117,13 @@ TEST(NaturalOrder, TellsDecimalsFromCounters) {
   };
   EXPECT_THAT(sorted({"t10.0s", "t0.5s", "t1.0s", "t0.25s", "t0.05s", "t0.0s"}),
               ElementsAre("t0.0s", "t0.05s", "t0.25s", "t0.5s", "t1.0s", "t10.0s"));
+  EXPECT_THAT(sorted({"v1.10/t1.5.png", "v1.10/t0.5.png", "v1.10/t1.png", "v1.10/t0.png",
+                      "v1.10/t0.25.png"}),
+              ElementsAre("v1.10/t0.png", "v1.10/t0.25.png", "v1.10/t0.5.png", "v1.10/t1.png",
+                          "v1.10/t1.5.png"));
+  EXPECT_THAT(sorted({"r1.10/d", "r1.2/d", "r1.1/d"}), ElementsAre("r1.1/d", "r1.2/d", "r1.10/d"));
+  EXPECT_THAT(sorted({"f100", "f010", "f000", "f009"}),
+              ElementsAre("f000", "f009", "f010", "f100"));
   EXPECT_THAT(sorted({"run1.15", "run1.10", "run1.5"}),
               ElementsAre("run1.5", "run1.10", "run1.15"));
 }

@@ -242,9 +242,18 @@ TEST_F(CleanProgram, EachChannelGetsItsOwnPsfInAnyOrder) {
     write(fmt::format("d{}.fits", channel), {source(width)}, usual_grid, axis);
     write(fmt::format("p{}.fits", channel), {blob(width, width)}, usual_grid, axis);
   }
-  clean("d3.fits d10.fits d2.fits --psf 'p[0-9]*.fits' --method hogbom --threshold 1e-3");
-  for (int plane = 0; plane < 3; ++plane)
-    EXPECT_NEAR(pixels("out-model.fits", plane)[30 * side + 20], 1, 2e-3);
+  for (const auto& [band, width] : {std::pair("low", 3.5), {"mid", 3.75}, {"high", 5.5}}) {
+    write(fmt::format("{}.fits", band), {source(width)});
+    write(fmt::format("q-{}.fits", band), {blob(width, width)});
+    write(fmt::format("r{:.0f}.fits", 4 * width), {blob(width, width)});
+  }
+  for (const std::string files : {"d3.fits d10.fits d2.fits --psf 'p[0-9]*.fits'",
+                                  "low.fits mid.fits high.fits --psf 'q-*.fits'",
+                                  "low.fits mid.fits high.fits --psf 'r??.fits'"}) {
+    clean(files + " --method hogbom --threshold 1e-3");
+    for (int plane = 0; plane < 3; ++plane)
+      EXPECT_NEAR(pixels("out-model.fits", plane)[30 * side + 20], 1, 2e-3) << files;
+  }
 
   write("rising.fits", {blob(4, 4), blob(4, 4)});
   expect_failure("clean d3.fits d2.fits --psf rising.fits -o x", 1, "other order of frequency");

@@ -218,6 +218,18 @@ TEST_P(Correlating, NoSubsetReachesAcrossASlotInTheMask) {
   }
 }
 
+TEST_P(Correlating, AFineMeshInTheMaskPartsNothing) {
+  const Array all = mask_of({}, {}, 160, 140);
+  const Array none = mask_of({}, std::vector<Domain>{Rectangle{0, 0, 159, 139}}, 160, 140);
+  const Array mask = spliced(all, none, [](int x, int y) { return x % 16 > 0 && y % 16 > 0; });
+  const scenes::Motion motion = shift_by(0.4, -1.3);
+  const FieldErrors errors(correlate(context, {.step = 3}, speckles(160, 140),
+                                     frame_under(motion, 160, 140), {.mask = mask}),
+                           motion);
+  EXPECT_LT(errors.worst, 0.05);
+  EXPECT_GT(errors.share, 0.4);
+}
+
 TEST_P(Correlating, FlatStripedAndLeavingSubsetsGetTheirOwnStatus) {
   const auto scene = [](double shift, std::uint64_t seed) {
     const Array pattern =

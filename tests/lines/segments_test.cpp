@@ -103,6 +103,17 @@ TEST_P(DetectingSegments, DepthPedestalPlaceAndBatchChangeNothing) {
   EXPECT_EQ(to_vector<float>(context, batch[8].ends), plain);
 }
 
+TEST_P(DetectingSegments, TheNoiseOfADeepImageIsNotStretchedIntoSegments) {
+  const Array noise = scenes::render({}, 500, 500, {.background = 127, .noise = 20});
+  const Array deep(DType::u16, noise.shape());
+  std::ranges::transform(noise.span<std::uint8_t>(), deep.pointer<std::uint16_t>(),
+                         [](int grey) { return 30000 + 10 * grey; });
+  SegmentDetector detector(context);
+  EXPECT_TRUE(detector.run(deep).ends.empty());
+  for (int y = 200; y < 300; ++y) deep.at<std::uint16_t>(y, 250) = 10000;
+  EXPECT_EQ(detector.run(deep).ends.rows(), 2);
+}
+
 TEST_P(DetectingSegments, TinyBlankAndSpoiltImagesGiveOnlyNumbers) {
   SegmentDetector detector(context);
   for (const auto& [width, height] : {std::pair{1, 1}, {2, 300}, {300, 3}, {65, 33}}) {

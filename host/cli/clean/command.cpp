@@ -8,6 +8,7 @@
 #include "host/cli/clean/clean.hpp"
 #include "host/cli/clean/jobs.hpp"
 #include "host/cli/common/items.hpp"
+#include "host/cli/common/natural_order.hpp"
 #include "host/cli/common/pipeline_command.hpp"
 #include "host/common/text_lists.hpp"
 #include "host/io/clean/tables.hpp"
@@ -35,8 +36,8 @@ Files files_of(const std::string& name) {
   return {names.begin(), names.end()};
 }
 
-/// The files of a pattern. If there is one for each dirty file, the first by name goes with the
-/// first by name, and so on, whatever order those were given in.
+/// The files of a pattern. If there is one for each dirty file, and those are numbered or named
+/// like them, the first by name goes with the first by name, whatever order those were given in.
 Files files_beside(const Files& dirty, const std::string& name) {
   Files files = files_of(name);
   if (files.size() != dirty.size()) return files;
@@ -44,6 +45,9 @@ Files files_beside(const Files& dirty, const std::string& name) {
   std::vector<std::string> others(dirty.begin(), dirty.end());
   sort_naturally(own);
   sort_naturally(others);
+  const bool numbered = std::ranges::all_of(
+      others, [&](const std::string& other) { return differ_in_digits_alone(other, others[0]); });
+  if (!numbered && varying_parts(own) != varying_parts(others)) return files;
   for (std::size_t index = 0; index < files.size(); ++index) {
     files[index] = own[std::ranges::find(others, dirty[index].native()) - others.begin()];
   }

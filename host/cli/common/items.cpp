@@ -3,9 +3,9 @@
 #include <sys/stat.h>
 
 #include <algorithm>
-#include <cstring>
 #include <optional>
 
+#include "host/cli/common/natural_order.hpp"
 #include "host/io/paths.hpp"
 #include "runtime/fail.hpp"
 
@@ -23,31 +23,6 @@ std::optional<FileIdentity> identity_of(const fs::path& path) {
   return FileIdentity{status.st_dev, status.st_ino};
 }
 
-/// Its digits after a point that follows a digit.
-std::vector<std::string_view> fractions_of(std::string_view name) {
-  constexpr std::string_view digits = "0123456789";
-  std::vector<std::string_view> fractions;
-  for (std::size_t point = 1; (point = name.find('.', point)) != name.npos; ++point) {
-    const std::string_view rest = name.substr(point + 1);
-    const std::string_view fraction = rest.substr(0, rest.find_first_not_of(digits));
-    if (!fraction.empty() && digits.find(name[point - 1]) != digits.npos)
-      fractions.push_back(fraction);
-  }
-  return fractions;
-}
-
-/// With every fraction padded to one length, so that they compare as numbers.
-std::string with_long_fractions(const std::string& name) {
-  constexpr std::size_t length = 18;
-  std::string padded;
-  const char* next = name.data();
-  for (const std::string_view fraction : fractions_of(name)) {
-    padded.append(std::exchange(next, fraction.end()), fraction.end())
-        .append(length - std::min(length, fraction.size()), '0');
-  }
-  return padded + next;
-}
-
 std::vector<fs::path> files_in(const fs::path& folder, const PathFilter& wanted) {
   std::vector<std::string> files;
   std::error_code error;
@@ -61,22 +36,6 @@ std::vector<fs::path> files_in(const fs::path& folder, const PathFilter& wanted)
 }
 
 }  // namespace
-
-void sort_naturally(std::span<std::string> names) {
-  const bool counters = std::ranges::any_of(names, [](const std::string& name) {
-    return std::ranges::any_of(
-        fractions_of(fs::path(name).filename().native()),
-        [](std::string_view digits) { return digits.size() > 1 && digits.ends_with('0'); });
-  });
-  std::vector<std::pair<std::string, std::string>> keyed;
-  keyed.reserve(names.size());
-  for (const std::string& name : names)
-    keyed.emplace_back(counters ? name : with_long_fractions(name), name);
-  std::ranges::sort(keyed, [](const auto& left, const auto& right) {
-    return strverscmp(left.first.c_str(), right.first.c_str()) < 0;
-  });
-  for (std::size_t index = 0; index < names.size(); ++index) names[index] = keyed[index].second;
-}
 
 std::vector<fs::path> expand_folders(const std::vector<std::string>& arguments,
                                      const std::vector<PathFilter>& kinds) {

@@ -4,7 +4,6 @@
 #include <filesystem>
 #include <functional>
 #include <map>
-#include <span>
 #include <string>
 #include <vector>
 
@@ -13,10 +12,6 @@
 namespace calotype::cli {
 
 using PathFilter = std::function<bool(const std::filesystem::path&)>;
-
-/// frame2 before frame10, and t0.25 before t0.5. Digits after a point are a counter instead if any
-/// such field ends in a needless zero, as in run1.10.
-void sort_naturally(std::span<std::string> names);
 
 /// The arguments, with each folder replaced by its files of the first of `kinds` that it has any
 /// of, in natural order. Hidden files and subfolders are left out. A folder

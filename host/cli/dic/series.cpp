@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "host/cli/common/items.hpp"
+#include "host/cli/common/natural_order.hpp"
 #include "host/io/image.hpp"
 #include "host/io/image_stack.hpp"
 #include "host/io/paths.hpp"
@@ -30,15 +31,10 @@ std::vector<std::uint64_t> pages_if_readable(const fs::path& path) {
   }
 }
 
-std::string without_digits(std::string name) {
-  std::erase_if(name, [](char letter) { return letter >= '0' && letter <= '9'; });
-  return name;
-}
-
 void sort_numbered_runs(std::span<std::string> names) {
   for (auto begin = names.begin(); begin != names.end();) {
     const auto end = std::find_if(begin, names.end(), [&](const std::string& name) {
-      return without_digits(name) != without_digits(*begin);
+      return !differ_in_digits_alone(name, *begin);
     });
     sort_naturally({begin, end});
     begin = end;
