@@ -33,6 +33,16 @@ Separation::Shape shape_of(const Engine& engine) {
   return {knob("rows") * knob("tiles"), knob("run")};
 }
 
+/// Roughly the multiply-adds that the device could do while the host separates the kernel.
+double planning_cost(const Engine& engine, const KernelField& field) {
+  // The work is mostly the series of the squared kernel at each sample.
+  const int degree = 2 * field.taps.degree;
+  const double operations = static_cast<double>(field.taps.count() * std::ssize(field.samples)) *
+                            SpatialTerms{degree}.count() * (degree + 1);
+  constexpr double seconds_each = 1.4e-9;
+  return operations * seconds_each * (engine.location().is_host() ? 1e11 : 2e13);
+}
+
 Array upload_series(Engine& engine, std::int64_t terms, int span) {
   std::vector<float> values;
   for (int d = 0; d < terms; ++d) {
@@ -199,12 +209,13 @@ class Combine final : public Method {
 }  // namespace
 
 std::unique_ptr<Method> make_combine(Engine& engine, const KernelField& field,
-                                     const PlaneSet& planes, double most_cost) {
+                                     const PlaneSet& planes, double most_cost, double pixels) {
   const Separation::Shape shape = shape_of(engine);
   const Overhead overhead = engine.location().is_host() ? cpu_overhead : gpu_overhead;
   const double least = least_separation_cost(field);
   const int count = static_cast<int>(planes.image) + static_cast<int>(planes.variance);
-  if (count * (overhead.copies + overhead.factor * least) > most_cost) return nullptr;
+  const double planning = planning_cost(engine, field) / pixels;
+  if (planning + count * (overhead.copies + overhead.factor * least) > most_cost) return nullptr;
 
   std::vector<SeparatedPlane> separated;
   double cost = 0;

@@ -11,7 +11,8 @@
 namespace calotype::convolve {
 
 /// Null if it would take longer than `most_cost` multiply-adds a pixel, or round too much.
+/// Its planning is shared among `pixels`.
 std::unique_ptr<Method> make_combine(Engine& engine, const KernelField& field,
-                                     const PlaneSet& planes, double most_cost);
+                                     const PlaneSet& planes, double most_cost, double pixels);
 
 }  // namespace calotype::convolve

@@ -15,6 +15,7 @@ namespace calotype::convolve {
 namespace {
 
 using Strategy = ConvolveOptions::Strategy;
+using Use = Convolution::Use;
 
 /// Near-equal parts of about `largest`, none under the kernels' least, in raster order.
 std::vector<Region> cut(const Region& region, const Method::Size& largest, int row_step) {
@@ -65,13 +66,15 @@ PlaneSet planes_of(const Frame& source, const Frame& target) {
 
 /// What is kept while the region and the planes stay the same.
 struct Layout {
-  Layout(Engine& engine, const KernelModel& model, bool normalize, Strategy wanted,
+  Layout(Engine& engine, const KernelModel& model, bool normalize, Use use, Strategy wanted,
          const Region& covered, const PlaneSet& present)
       : region(covered), planes(present), field(model, normalize, covered) {
     if (wanted != Strategy::per_pixel && (planes.image || planes.variance)) {
-      method = make_combine(engine, field, planes,
-                            wanted == Strategy::combine ? std::numeric_limits<double>::infinity()
-                                                        : per_pixel_cost(engine, field, planes));
+      constexpr double endless = std::numeric_limits<double>::infinity();
+      method = make_combine(
+          engine, field, planes,
+          wanted == Strategy::combine ? endless : per_pixel_cost(engine, field, planes),
+          use == Use::once ? static_cast<double>(region.width * region.height) : endless);
     }
     strategy = method ? Strategy::combine : Strategy::per_pixel;
     if (!method) {
@@ -97,8 +100,12 @@ struct Layout {
 
 class Convolution::Plan {
  public:
-  Plan(Engine& engine, KernelModel model, bool normalize, Strategy strategy)
-      : engine_(engine), model_(std::move(model)), normalize_(normalize), strategy_(strategy) {
+  Plan(Engine& engine, KernelModel model, bool normalize, Use use, Strategy strategy)
+      : engine_(engine),
+        model_(std::move(model)),
+        normalize_(normalize),
+        use_(use),
+        strategy_(strategy) {
     model_.check();
   }
 
@@ -114,7 +121,8 @@ class Convolution::Plan {
     const PlaneSet planes = planes_of(source.window(taps_of(region)), target.window(region));
     if (!layout_ || layout_->region != region || layout_->planes != planes) {
       layout_.reset();
-      layout_ = std::make_unique<Layout>(engine_, model_, normalize_, strategy_, region, planes);
+      layout_ =
+          std::make_unique<Layout>(engine_, model_, normalize_, use_, strategy_, region, planes);
     }
     if (region.width >= least_width && region.height >= least_height) {
       run_tiles(source, target.window(region), copied, hooks);
@@ -175,13 +183,14 @@ class Convolution::Plan {
   Engine& engine_;
   KernelModel model_;
   bool normalize_;
+  Use use_;
   Strategy strategy_;
   std::unique_ptr<Layout> layout_;
 };
 
-Convolution::Convolution(Engine& engine, const KernelModel& model, bool normalize,
+Convolution::Convolution(Engine& engine, const KernelModel& model, bool normalize, Use use,
                          Strategy strategy)
-    : plan_(std::make_unique<Plan>(engine, model, normalize, strategy)) {}
+    : plan_(std::make_unique<Plan>(engine, model, normalize, use, strategy)) {}
 
 Convolution::Convolution(Convolution&&) noexcept = default;
 Convolution& Convolution::operator=(Convolution&&) noexcept = default;

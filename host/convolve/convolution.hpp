@@ -21,7 +21,10 @@ class Convolution {
     Progress progress = {};
   };
 
-  Convolution(Engine& engine, const KernelModel& model, bool normalize,
+  /// For one run, the time that a strategy takes to plan counts in choosing it.
+  enum class Use : std::uint8_t { once, repeated };
+
+  Convolution(Engine& engine, const KernelModel& model, bool normalize, Use use,
               ConvolveOptions::Strategy strategy = ConvolveOptions::Strategy::automatic);
   Convolution(Convolution&&) noexcept;
   Convolution& operator=(Convolution&&) noexcept;

@@ -35,7 +35,8 @@ class Convolver::Plan {
       : context_(context),
         engine_(context.engine()),
         options_(in_range(std::move(options))),
-        convolution_(engine_, model, options_.normalize, options_.strategy),
+        convolution_(engine_, model, options_.normalize, convolve::Convolution::Use::repeated,
+                     options_.strategy),
         margins_{-model.left(), -model.top(), model.width - 1, model.height - 1} {}
 
   Engine& engine() const { return engine_; }

@@ -45,7 +45,7 @@ void Differencer::subtract(const Progress& progress) {
     const Frame done = difference_.view().window(band);
     choose(engine_, done.mask, pair_.bad, zeros_[band], done.image, (*good_)[band]);
   };
-  Convolution(engine_, fit_.kernel, false)
+  Convolution(engine_, fit_.kernel, false, Convolution::Use::once)
       .run(source, difference_.view().window(covered_), pair_.copied, {finish_band, progress});
   fill_border(engine_, {.region = difference_.region, .mask = pair_.science.planes.mask},
               difference_.view(), covered_, pair_.no_data);
@@ -57,7 +57,7 @@ void Differencer::decorrelate(const Progress& progress) {
     const Frame done = difference_.view().window(band);
     choose(engine_, done.mask, pair_.bad, done.image, filtered[band], done.image);
   };
-  Convolution(engine_, whitening_->filter(), false)
+  Convolution(engine_, whitening_->filter(), false, Convolution::Use::once)
       .run(good_->frame(), filtered.frame(), 0, {finish_band, progress});
 }
 
@@ -105,7 +105,8 @@ Plane Differencer::weigh_bad_pixels(const Frame& source) const {
       fit_.kernel.at(covered_.x + covered_.width / 2.0, covered_.y + covered_.height / 2.0);
   for (double& tap : taps) tap = std::abs(tap);
   Plane leak = Plane::allocate(engine_, covered_);
-  Convolution(engine_, KernelModel::fixed(fit_.kernel.width, fit_.kernel.height, taps), true)
+  Convolution(engine_, KernelModel::fixed(fit_.kernel.width, fit_.kernel.height, taps), true,
+              Convolution::Use::once)
       .run(is_bad.frame(), leak.frame(), 0, {});
   return leak;
 }
