@@ -41,9 +41,8 @@ Files files_of(const std::string& name) {
 Files files_beside(const Files& dirty, const std::string& name) {
   Files files = files_of(name);
   if (files.size() != dirty.size()) return files;
-  std::vector<std::string> own(files.begin(), files.end());
+  const std::vector<std::string> own(files.begin(), files.end());
   std::vector<std::string> others(dirty.begin(), dirty.end());
-  sort_naturally(own);
   sort_naturally(others);
   const bool numbered = std::ranges::all_of(
       others, [&](const std::string& other) { return differ_in_digits_alone(other, others[0]); });

@@ -23,7 +23,7 @@ struct SegmentOptions {
   /// The longest are kept.
   int max_segments = 3000;
   /// The least gradient, in grey levels of 255 a pixel. Images that are not 8-bit are scaled so
-  /// that their range is 255.
+  /// that their range is 255, or their level if that range is only noise.
   double threshold = 1.5;
   /// In pixels. Unset: 0.005 of the diagonal, and at least 8 pixels of the image as it is searched.
   std::optional<double> min_length = {};
